@@ -1,0 +1,27 @@
+"""The graph that every data source yields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from symbolic.terms import TermStore
+
+UNASSIGNED, TRAIN, VALID, TEST = -1, 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Nodes are numbered in the order of the input. Text and features load on demand, as few runs need both."""
+
+    name: str
+    ids: list[str]  # spelled as in the input
+    edge_index: np.ndarray  # int64 [2, edges] in the input's order, without repeats or self-loops
+    labels: np.ndarray  # int64 indices into `label_names`; UNKNOWN means "predict this"
+    label_names: list[str]  # ordered by value, or by name where they are names
+    split: np.ndarray | None = None  # the data's own: TRAIN, VALID, TEST or UNASSIGNED for each node
+    load_texts: Callable[[], list[str]] | None = None
+    terms: TermStore | None = None  # where the source has them ready
+    load_features: Callable[[], np.ndarray] | None = None  # the data's own, float32 [nodes, dimensions]
+    columns: dict[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
+    dropped: dict[str, int] = field(default_factory=dict)  # edges left out on loading, by reason

@@ -1,0 +1,3 @@
+from .errors import InputError as InputError
+from .terms import Term as Term
+from .terms import TermStore as TermStore

@@ -1,0 +1,22 @@
+"""Ragged lists held as flat arrays: list `i` is `values[starts[i]:starts[i + 1]]`."""
+
+import numpy as np
+import numpy.typing as npt
+
+
+def starts_of(lengths: npt.ArrayLike) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def owners_of(starts: np.ndarray) -> np.ndarray:
+    """Return the list that each value belongs to."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def select_lists(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts of the chosen lists laid end to end, and where each of their values comes from."""
+    lengths = starts[chosen + 1] - starts[chosen]
+    new_starts = starts_of(lengths)
+    sources = np.repeat(starts[chosen] - new_starts[:-1], lengths)
+    sources += np.arange(len(sources))
+    return new_starts, sources

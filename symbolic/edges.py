@@ -1,0 +1,16 @@
+"""The rule for which edges a graph keeps."""
+
+import numpy as np
+
+
+def clean_edges(sources: np.ndarray, targets: np.ndarray, nodes: int) -> tuple[np.ndarray, dict[str, int]]:
+    """Return the int64 `[2, edges]` index in its given order, and how many edges were dropped for each reason.
+
+    An end of -1 is an unknown id. Of repeated edges the first stays.
+    """
+    unknown = (sources < 0) | (targets < 0)
+    loops = (sources == targets) & ~unknown
+    edges = np.stack([sources, targets]).astype(np.int64, copy=False)[:, ~(unknown | loops)]
+    first = np.sort(np.unique(edges[0] * nodes + edges[1], return_index=True)[1])
+    dropped = {"repeated": edges.shape[1] - len(first), "self_loops": int(loops.sum()), "unknown": int(unknown.sum())}
+    return np.ascontiguousarray(edges[:, first]), dropped

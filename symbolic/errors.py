@@ -1,0 +1,18 @@
+"""The error for mistakes that a user can mend."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """Bad input or settings. The message names the cause, so the command line shows it without a traceback."""
+
+
+def require_choice(setting: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"unknown {setting} {value!r}; choose one of: {', '.join(choices)}")
+
+
+def require_at_least(minimum: int, **settings: int) -> None:
+    for setting, value in settings.items():
+        if value < minimum:
+            raise InputError(f"{setting} must be at least {minimum}, not {value}")
