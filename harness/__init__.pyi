@@ -1,0 +1,1 @@
+from .arxiv_data import load_arxiv as load_arxiv
