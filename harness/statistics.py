@@ -1,0 +1,76 @@
+"""Intervals and significance for accuracies, by a bootstrap over test nodes and seeds.
+
+Every function takes boolean `[seeds, nodes]` arrays that say which test nodes each seed got right.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+RESAMPLES = 10_000
+LEVEL = 0.05
+_BATCH = 250  # resamples held in memory at once
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One accuracy minus another, with its 95% interval and its two-sided p-value."""
+
+    mean: float
+    low: float
+    high: float
+    p: float
+
+
+def accuracy_interval(correct: np.ndarray) -> tuple[float, float]:
+    correct = np.atleast_2d(correct)
+    difference = paired_difference(correct, np.zeros_like(correct[:1]))
+    return difference.low, difference.high
+
+
+def paired_difference(first: np.ndarray, second: np.ndarray) -> Difference:
+    """Compare two methods on the same nodes. Their seeds are paired too, if they have equally many."""
+    return pooled_difference([(first, second)])
+
+
+def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Difference:
+    """Compare two methods by their mean difference over several splits or graphs, each resampled on its own.
+
+    Splits of one graph share test nodes, so their interval is somewhat narrower than independent data would give.
+    """
+    random = np.random.default_rng(0)
+    pairs = [(np.atleast_2d(first), np.atleast_2d(second)) for first, second in pairs]
+    resampled = np.mean([_resample(first, second, random) for first, second in pairs], axis=0)
+    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
+    rounding = 1e-12
+    tail = min(np.sum(resampled <= rounding), np.sum(resampled >= -rounding))
+    mean = np.mean([first.mean() - second.mean() for first, second in pairs])
+    return Difference(float(mean), float(low), float(high), min(1.0, float(2 * (tail + 1) / (RESAMPLES + 1))))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values, so that the chance of any false finding among them stays under the level they are read at."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1).tolist()
+
+
+def _resample(first: np.ndarray, second: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Return the difference in accuracy under each resampling of the nodes and the seeds."""
+    first_seeds = _seed_shares(len(first), random)
+    second_seeds = first_seeds if len(first) == len(second) else _seed_shares(len(second), random)
+    seed_weights = np.hstack([first_seeds, -second_seeds])
+
+    # Nodes with the same outcomes are interchangeable, so it is enough to draw how many there are of each kind.
+    outcomes = np.vstack([first, second]).astype(bool)
+    packed = np.ascontiguousarray(np.packbits(outcomes, axis=0).T)
+    _, examples, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
+    kinds, nodes = outcomes[:, examples].T.astype(float), counts.sum()
+    right = [random.multinomial(nodes, counts / nodes, _BATCH) @ kinds for _ in range(RESAMPLES // _BATCH)]
+    return (np.vstack(right) * seed_weights).sum(axis=1) / nodes
+
+
+def _seed_shares(seeds: int, random: np.random.Generator) -> np.ndarray:
+    return random.multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES) / seeds
