@@ -1,0 +1,3 @@
+# A .pro or .pro.gz file of at/5 facts.
+source: facts
+path: null

@@ -1,0 +1,3 @@
+# A folder with nodes.* and edges.*
+source: files
+path: null

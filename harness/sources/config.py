@@ -1,0 +1,30 @@
+"""The schema of the `data` settings. Importing it costs nothing."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+ARXIV_GRAPH_URL = "https://snap.stanford.edu/ogb/data/nodeproppred/arxiv.zip"
+ARXIV_TEXT_URL = "https://snap.stanford.edu/ogb/data/misc/ogbn_arxiv/titleabs.tsv.gz"
+
+
+@dataclass
+class Columns:
+    """What the tables of `data=files` call each column. A column that is named here must exist."""
+
+    id: str = "id"
+    label: str = "label"
+    text: Any = None  # a name, or a list of names to join; `text` if there is such a column
+    split: str | None = None  # `split` if there is such a column
+    source: str = "source"
+    target: str = "target"
+
+
+@dataclass
+class DataConfig:
+    source: str = "demo"
+    path: str | None = None
+    undirected: bool = False
+    columns: Columns = field(default_factory=Columns)
+    dataset: dict[str, Any] = field(default_factory=dict)  # for `pyg`: a `_target_` and its arguments
+    graph_url: str = ARXIV_GRAPH_URL
+    text_url: str = ARXIV_TEXT_URL
