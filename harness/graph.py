@@ -1,6 +1,6 @@
 """The graph that every data source yields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,3 +25,8 @@ class Graph:
     load_features: Callable[[], np.ndarray] | None = None  # the data's own, float32 [nodes, dimensions]
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
     dropped: dict[str, int] = field(default_factory=dict)  # edges left out on loading, by reason
+
+
+def join_texts(*fields: Iterable[str]) -> list[str]:
+    """Join each node's fields, such as its title and abstract, with the blank line that parsers read as a break."""
+    return ["\n\n".join(filter(None, parts)) for parts in zip(*fields, strict=True)]

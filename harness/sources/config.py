@@ -5,6 +5,7 @@ from typing import Any
 
 ARXIV_GRAPH_URL = "https://snap.stanford.edu/ogb/data/nodeproppred/arxiv.zip"
 ARXIV_TEXT_URL = "https://snap.stanford.edu/ogb/data/misc/ogbn_arxiv/titleabs.tsv.gz"
+MAX_UNKNOWN_EDGES = 0.5
 
 
 @dataclass
@@ -25,6 +26,9 @@ class DataConfig:
     path: str | None = None
     undirected: bool = False
     columns: Columns = field(default_factory=Columns)
+    encoding: str | None = None  # of the tables; detected by default
+    max_unknown_edges: float = MAX_UNKNOWN_EDGES  # past this share, the two tables can't belong together
     dataset: dict[str, Any] = field(default_factory=dict)  # for `pyg`: a `_target_` and its arguments
+    fold: int = 0  # for `pyg`: which column of two-dimensional masks to use
     graph_url: str = ARXIV_GRAPH_URL
     text_url: str = ARXIV_TEXT_URL

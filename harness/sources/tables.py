@@ -1,22 +1,186 @@
 """Tables as people save them, read as columns of text. The libraries detect compression, encoding and dialect."""
 
+import json
+import logging
+import lzma
+import re
 import tempfile
+import zipfile
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
-import charset_normalizer
+import chardet
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
+from backports.zstd import ZstdError
 from fsspec.implementations.local import LocalFileSystem
 
 from symbolic.errors import InputError
 
+TABLE_NAME = re.compile(r"(.+?)\.(csv|tsv|tab|txt|jsonl|ndjson|json|parquet|pq)(\.(gz|bz2|xz|zst|zip))?", re.I)
+MAX_ROW_BYTES = 16_000_000
+_TITLE_ROWS = 50
+# Quote and escape: the standard's, Spark's, and none, as in a raw TSV. Left to guess, DuckDB takes 'tis for a quote.
+_QUOTINGS = (('"', '"'), ('"', "\\"), ("", ""))
 
-def read_table(path: Path) -> dict[str, pa.ChunkedArray]:
-    with LocalFileSystem().open(str(path), compression="infer") as file:
-        content = file.read()
-    with tempfile.TemporaryDirectory() as scratch, duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+log = logging.getLogger(__name__)
+
+
+def plain_name(name: str) -> str:
+    return name.strip().lower()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Names match whatever their letter case. Cells have no space around them, and a missing one is empty."""
+
+    path: Path
+    names: list[str]
+    cells: list[pa.ChunkedArray]
+
+    def __contains__(self, name: str) -> bool:
+        return plain_name(name) in self.names
+
+    def __getitem__(self, name: str) -> pa.ChunkedArray:
+        count = self.names.count(plain_name(name))
+        if count > 1:
+            raise InputError(f"{self.path} has {count} columns named {name!r}; rename all but one")
+        if not count:
+            raise InputError(
+                f"{self.path} has no column {name!r} of text or numbers; its header is {_excerpt(self.names)}. "
+                "data.columns maps other names"
+            )
+        return self.cells[self.names.index(plain_name(name))]
+
+
+def read_table(path: Path, keys: Sequence[str], encoding: str | None = None) -> Table:
+    """Read a file whose name matches TABLE_NAME. `keys` are the columns that mark its header."""
+    parts = TABLE_NAME.fullmatch(path.name)
+    kind = parts[2].lower() if parts else "csv"
+    try:
+        with LocalFileSystem().open(str(path), compression="infer") as file:
+            content = file.read()
+        if kind in ("parquet", "pq"):
+            names, cells = _parquet(content)
+        elif not (text := _decode(content, encoding, path)).strip():
+            names, cells = [], []
+        elif "json" in kind:
+            names, cells = _json_records(text, path)
+        else:
+            names, cells = _delimited(text, [plain_name(key) for key in keys], path)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError, pa.ArrowException) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    if not cells:
+        names, cells = list(keys), [pa.chunked_array([], pa.string())] * len(keys)
+    cells = [pc.utf8_trim_whitespace(column.fill_null("")) for column in cells]
+    filled = reduce(pc.or_, [pc.not_equal(column, "") for column in cells])
+    return Table(path, [plain_name(name) for name in names], [column.filter(filled) for column in cells])
+
+
+def _decode(content: bytes, encoding: str | None, path: Path) -> str:
+    if encoding is None:
+        era = chardet.EncodingEra.MODERN_WEB
+        guess = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)
+        encoding = guess["encoding"] or "utf-8"
+        if not content.isascii() and not encoding.lower().startswith("utf"):
+            log.warning("Reading %s as %s; data.encoding names another", path.name, encoding)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot read {path} as text ({error}); data.encoding names its encoding") from None
+
+
+def _parquet(content: bytes) -> tuple[list[str], list[pa.ChunkedArray]]:
+    import pyarrow.parquet
+
+    table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read()
+    table = table.select([place for place, field in enumerate(table.schema) if not pa.types.is_nested(field.type)])
+    cells = [
+        pc.if_else(pc.is_nan(column), None, column) if pa.types.is_floating(column.type) else column
+        for column in table.columns
+    ]
+    return table.column_names, [column.cast(pa.large_string()) for column in cells]
+
+
+def _json_records(text: str, path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
+    """Read an object on each line, or one list of objects. Numbers keep their spelling, as 704.0010 is an id."""
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None).decode
+    records: list[Any] = []
+    for number, line in enumerate([text] if text.lstrip().startswith("[") else text.split("\n")):
+        try:
+            value = decode(line) if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {number + error.lineno}: not JSON Lines ({error.msg})") from None
+        except RecursionError:
+            raise InputError(f"{path}, line {number + 1}: nested too deeply") from None
+        records += value if isinstance(value, list) else [value]
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{path} must hold a JSON object for each row")
+    names = dict.fromkeys(name for record in records for name in record)
+    columns = {name: [record.get(name) for record in records] for name in names}
+    flat = {name: values for name, values in columns.items() if not {list, dict} & set(map(type, values))}
+    if names and not flat:
+        raise InputError(f"{path} must hold a JSON object for each row, with text or numbers as its values")
+    # JSON can spell half a surrogate pair, which no text may hold.
+    encoded = [[b"" if cell is None else str(cell).encode(errors="replace") for cell in flat[name]] for name in flat]
+    return list(flat), [pa.chunked_array([values], pa.large_string()) for values in encoded]
+
+
+def _delimited(text: str, keys: list[str], path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        # DuckDB sees only this name, never the user's, which it could take for a pattern or an address.
         plain = Path(scratch) / "table"
-        plain.write_bytes(str(charset_normalizer.from_bytes(content).best()).encode())
-        table = db.read_csv(str(plain), all_varchar=True, header=True).to_arrow_table()
-    return {name.strip().lower(): table[name].fill_null("") for name in table.column_names}
+        plain.write_bytes(text.encode())
+        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        with duckdb.connect(config=settings | {"temp_directory": scratch}) as database:
+            for quote, escape in _QUOTINGS:
+                rows = _rows(database, plain, quotechar=quote, escapechar=escape)
+                for place, row in enumerate(rows.slice(0, _TITLE_ROWS).to_pylist()):
+                    names = [plain_name(name or "") for name in row.values()]
+                    if set(keys) <= set(names):
+                        return names, rows.slice(place + 1).columns
+            raise InputError(f"{path}{_diagnose(database, plain, keys)}")
+
+
+def _rows(database: duckdb.DuckDBPyConnection, plain: Path, **dialect: Any) -> pa.Table:
+    """Return every row, the header too, or none if the file isn't in this dialect."""
+    options: dict[str, Any] = {"all_varchar": True, "header": False, "comment": "", "max_line_size": MAX_ROW_BYTES}
+    try:
+        return database.read_csv(str(plain), **options, **dialect).to_arrow_table()
+    except (duckdb.InvalidInputException, duckdb.ConversionException):
+        return pa.table({})
+
+
+def _diagnose(database: duckdb.DuckDBPyConnection, plain: Path, keys: list[str]) -> str:
+    """Say which line is broken, or else what the header lacks."""
+    with plain.open(encoding="utf-8") as file:
+        top = [file.readline(10_000) for _ in range(_TITLE_ROWS)]
+    header = next((place for place, line in enumerate(top) if all(_has_cell(line, key) for key in keys)), None)
+    if header is None:
+        return (
+            f" has no header with the columns {' and '.join(keys)}; it starts with {_excerpt([top[0].strip()])}. "
+            "data.columns maps other names"
+        )
+    rows = _rows(database, plain, quotechar='"', escapechar='"', skiprows=header, store_rejects=True)
+    broken = (
+        rows.num_columns > 1 and database.sql("SELECT line, error_message FROM reject_errors ORDER BY 1").fetchone()
+    )
+    if broken:
+        return f", row {broken[0]}: {broken[1].strip(' .')}. Quote any text that holds the separator or a line break"
+    return (
+        f" can't be cut into the columns of its header {_excerpt([top[header].strip()])}. Separate them with commas, "
+        f"semicolons or tabs, close every quote, and keep each row under {MAX_ROW_BYTES:,} bytes"
+    )
+
+
+def _has_cell(line: str, name: str) -> bool:
+    return bool(re.search(rf"""(^|[,;|\t]) *"?{re.escape(name)}"? *([,;|\t]|$)""", line, re.I))
+
+
+def _excerpt(names: Sequence[str]) -> str:
+    return repr(", ".join(names)[:200])
