@@ -1,6 +1,8 @@
-"""The rule for which edges a graph keeps."""
+"""Edge lists: which edges a graph keeps, and each node's own."""
 
 import numpy as np
+
+from symbolic.arrays import starts_of
 
 
 def clean_edges(sources: np.ndarray, targets: np.ndarray, nodes: int) -> tuple[np.ndarray, dict[str, int]]:
@@ -14,3 +16,9 @@ def clean_edges(sources: np.ndarray, targets: np.ndarray, nodes: int) -> tuple[n
     first = np.sort(np.unique(edges[0] * nodes + edges[1], return_index=True)[1])
     dropped = {"repeated": edges.shape[1] - len(first), "self_loops": int(loops.sum()), "unknown": int(unknown.sum())}
     return np.ascontiguousarray(edges[:, first]), dropped
+
+
+def outgoing(edge_index: np.ndarray, nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts and the targets of each node's edges, in their given order."""
+    sources, targets = edge_index
+    return starts_of(np.bincount(sources, minlength=nodes)), targets[np.argsort(sources, kind="stable")]

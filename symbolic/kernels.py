@@ -1,19 +1,28 @@
 """How kernels are compiled, and how their work is spread over the cores."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 
 _PIECES_PER_THREAD = 8  # evens out pieces of unequal cost
+_options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, keep the machine code on disk, and let other threads run meanwhile."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return numba.njit(**_options)(function)
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that allocates nothing and returns no array, so that it need not count references."""
+    return numba.njit(**_options, _nrt=False)(function)
 
 
 def thread_count() -> int:
@@ -31,5 +40,25 @@ def in_parallel(work: Callable[..., Any], count: int, *args: Any, grain: int = 6
     if pieces < 2:
         return [work(0, count, *args)]
     bounds = np.linspace(0, count, pieces + 1).astype(np.int64).tolist()
-    with ThreadPoolExecutor(thread_count()) as pool:
+    pool = ThreadPoolExecutor(thread_count())
+    try:
         return list(pool.map(lambda piece: work(*piece, *args), pairwise(bounds)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _announce_compilation() -> None:
+    logging.getLogger("symbolic").info("Compiling kernels for this machine. Later runs find them on disk.")
+
+
+class _CompilationListener(event.Listener):
+    def on_start(self, compilation: event.Event) -> None:
+        if compilation.data["dispatcher"].py_func.__module__.startswith(("symbolic.", "neural.")):
+            _announce_compilation()
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationListener())

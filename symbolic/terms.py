@@ -126,14 +126,15 @@ class TermStore(Sequence[Term]):
 
     @classmethod
     def concatenate(cls, stores: Sequence[TermStore]) -> TermStore:
-        if len(stores) < 2:
-            return stores[0] if stores else cls.of([])
+        """Join stores end to end. Symbols that are spelled alike, within a store or across them, become one."""
+        if not stores:
+            return cls.of([])
         numbers: dict[str, int] = {}
         starts = starts_of(np.concatenate([store.sizes for store in stores]))
         heads, filled = np.empty(starts[-1], np.int32), 0
         for store in stores:
             renumbered = np.array([numbers.setdefault(symbol, len(numbers)) for symbol in store.symbols], np.int32)
-            heads[filled : filled + len(store.heads)] = renumbered.take(store.heads)
+            renumbered.take(store.heads, out=heads[filled : filled + len(store.heads)], mode="clip")
             filled += len(store.heads)
         return cls(list(numbers), heads, np.concatenate([store.spans for store in stores]), starts)
 

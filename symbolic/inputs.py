@@ -1,0 +1,51 @@
+"""Checks on what users pass to the voters. Kernels don't check bounds, so everything goes through here first."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from symbolic.edges import clean_edges
+from symbolic.errors import InputError
+from symbolic.method import UNKNOWN
+from symbolic.terms import Term, TermStore
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Accept a list, an array or a tensor on any device."""
+    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+
+
+def _integers(values: Any, name: str) -> np.ndarray:
+    array = as_array(values)
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{name} must hold integers, not {array.dtype}")
+    return array.astype(np.int64)
+
+
+def as_nodes(nodes: Any, count: int, name: str = "nodes") -> np.ndarray:
+    """Return int64 positions, given positions, a mask, or None for every node."""
+    array = np.arange(count) if nodes is None else np.atleast_1d(as_array(nodes))
+    if array.ndim != 1:
+        raise InputError(f"{name} has the shape {array.shape}; supply one mask, such as mask[:, 0], or a list of nodes")
+    if array.dtype == bool:
+        if len(array) != count:
+            raise InputError(f"the mask {name} has {len(array)} entries for {count} nodes")
+        return np.flatnonzero(array)
+    array = _integers(array, name)
+    for stray in array[(array < 0) | (array >= count)][:1]:
+        raise InputError(f"{name} names node {stray}, but the nodes run from 0 to {count - 1}")
+    return array
+
+
+def as_labelled_graph(terms: Iterable[Term], edge_index: Any, y: Any) -> tuple[TermStore, np.ndarray, np.ndarray]:
+    """Return the terms, the edges without repeats or self-loops, and the labels, of which some must be known."""
+    store, edges, labels = TermStore.of(terms), _integers(edge_index, "edge_index"), _integers(y, "y")
+    if labels.shape not in [(len(store),), (len(store), 1)]:
+        raise InputError(f"y has the shape {labels.shape}; supply one label for each of the {len(store)} terms")
+    if (labels < UNKNOWN).any() or (labels == UNKNOWN).all():
+        raise InputError("y needs labels from 0 for the known nodes, at least one of them, and -1 for the rest")
+    if edges.size and (edges.ndim != 2 or len(edges) != 2):
+        raise InputError(f"edge_index has the shape {edges.shape}; supply [2, edges]: the sources, then the targets")
+    sources, targets = as_nodes(edges.ravel(), len(store), "edge_index").reshape(2, -1)
+    return store, clean_edges(sources, targets, len(store))[0], labels.ravel()

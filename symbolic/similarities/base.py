@@ -1,0 +1,53 @@
+"""What every similarity offers. The pair call, the voter, its explanations and the search all score through this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import numpy.typing as npt
+
+from symbolic.errors import InputError, require_at_least
+from symbolic.terms import TermStore
+
+MAX_EDGE_DEPTH = 100  # a term has up to this many links for each of its symbols
+
+Scorer = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Options:
+    max_termlet_size: int = 4
+    edge_depth: int = 4
+    forest_depth: int = 1
+
+    def __post_init__(self) -> None:
+        require_at_least(1, max_termlet_size=self.max_termlet_size)
+        require_at_least(0, edge_depth=self.edge_depth, forest_depth=self.forest_depth)
+        if self.edge_depth > MAX_EDGE_DEPTH:
+            raise InputError(f"edge_depth must be at most {MAX_EDGE_DEPTH}, not {self.edge_depth}")
+
+
+class Similarity(ABC):
+    """A similarity bound to a collection. Terms are named by their int64 positions in it."""
+
+    threshold: ClassVar[float]  # a score counts only when it is strictly above this
+
+    def __init__(self, terms: TermStore, options: Options) -> None:
+        self.terms, self.options = terms, options
+
+    @abstractmethod
+    def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Score each query `i` against its own list, `others[starts[i]:starts[i + 1]]`, on all cores."""
+
+    @abstractmethod
+    def against(self, others: np.ndarray) -> Scorer:
+        """Return a function from queries to their `[queries, others]` scores. Several threads may call it at once."""
+
+    @abstractmethod
+    def shared(self, a: int, b: int) -> list[str]:
+        """Name what the score of two terms rests on, the weightiest first."""
+
+    def score_all(self, queries: npt.ArrayLike, others: npt.ArrayLike) -> np.ndarray:
+        return self.against(np.asarray(others, np.int64))(np.asarray(queries, np.int64))

@@ -1,0 +1,76 @@
+"""`tfidf`: the cosine of TF-IDF vectors over a term's symbols and its parent–child pairs."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from symbolic.arrays import select_lists, starts_of
+from symbolic.kernels import lean_kernel
+from symbolic.similarities.bag import BagSimilarity, Occurrences
+from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
+from symbolic.similarities.hashing import pair_key, split_pair_key
+
+PAIR_WEIGHT = 0.5  # of a parent–child pair, beside a symbol's 1
+
+
+class Tfidf(BagSimilarity):
+    threshold = 0.01
+    formula = PLAIN
+
+    def occurrences(self, nodes: np.ndarray) -> Occurrences:
+        starts = starts_of(2 * self.terms.sizes[nodes] - 1)
+        keys = np.empty(starts[-1], np.int64)
+        _symbols_and_pairs(nodes, self.terms.starts, self.terms.heads, self.terms.spans, keys)
+        return Occurrences(starts, keys, np.ones(len(keys), np.float32))
+
+    def vectors(self) -> csr_array:
+        """Return a float32 row of length 1 for each term, or of length 0 if it has nothing that sets it apart."""
+        return self._vectors_and_keys[0]
+
+    def bags(self, nodes: np.ndarray) -> Bags:
+        vectors = self.vectors()
+        starts, sources = select_lists(vectors.indptr.astype(np.int64, copy=False), nodes)
+        weights = vectors.data[sources]
+        return Bags(starts, vectors.indices[sources].astype(np.int64) + 1, weights, weights)
+
+    def name_keys(self, node: int, keys: list[int]) -> list[str]:
+        return [self.feature_name(key - 1) for key in keys]
+
+    def feature_name(self, column: int) -> str:
+        parent, child = split_pair_key(int(self._vectors_and_keys[1][column]))
+        symbols = self.terms.symbols
+        return symbols[child - 1] if parent < 0 else f"{symbols[parent]} → {symbols[child]}"
+
+    @cached_property
+    def _vectors_and_keys(self) -> tuple[csr_array, np.ndarray]:
+        count = len(self.terms)
+        starts, keys, frequencies, _ = super().bags(np.arange(count))
+        columns, width = number_keys(keys)
+        column_keys = np.empty(width, np.int64)
+        column_keys[columns] = keys
+        del keys
+        rarity = np.log((1 + count) / (1 + np.bincount(columns, minlength=width))) + 1
+        rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
+        weights = (1 + np.log(frequencies)) * rarity.astype(np.float32)[columns]
+        vectors = csr_array((weights, columns, starts), shape=(count, width))
+        vectors.sort_indices()  # so that every scoring path adds a pair's products in the same order
+        lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), starts[:-1], dtype=np.float64))
+        vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(starts))
+        return vectors, column_keys
+
+
+@lean_kernel
+def _symbols_and_pairs(
+    nodes: np.ndarray, term_starts: np.ndarray, heads: np.ndarray, spans: np.ndarray, keys: np.ndarray
+) -> None:
+    filled = 0
+    for node in nodes:
+        for at in range(term_starts[node], term_starts[node + 1]):
+            keys[filled] = heads[at] + 1
+            filled += 1
+            child = at + 1
+            while child < at + spans[at]:
+                keys[filled] = pair_key(heads[at], heads[child])
+                filled += 1
+                child += spans[child]

@@ -1,0 +1,198 @@
+"""The paper's voter: ask the neighbours, then the peers, then take the majority."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symbolic.arrays import owners_of, select_lists, starts_of
+from symbolic.ballots import MAJORITY, NEIGHBORS, NO_VOTE, PEERS, STEPS, Ballot, Explanation, Outcome, Poll, count_votes
+from symbolic.edges import outgoing
+from symbolic.errors import InputError, require_at_least, require_choice
+from symbolic.inputs import as_array, as_labelled_graph, as_nodes
+from symbolic.kernels import in_parallel
+from symbolic.method import UNKNOWN
+from symbolic.progress import progress_bar
+from symbolic.similarities import NAMES, Options, make_similarity
+from symbolic.similarities.base import Scorer
+from symbolic.terms import Term
+
+NEIGHBOR_RULES = ("any", "diverse", "none")
+_PAIRS_AT_ONCE = 1 << 17  # bounds the memory of the peers' step
+
+
+class Votes(NamedTuple):
+    """For each node asked about."""
+
+    labels: np.ndarray
+    confidence: np.ndarray  # the winner's share of the weight in the step that decided
+    steps: np.ndarray  # indices into STEPS
+
+
+class Voter:
+    """Labels a node by the votes of known nodes, each weighted by the similarity of their terms.
+
+    The options are the similarities' own: `max_termlet_size`, `edge_depth` and `forest_depth`.
+    """
+
+    def __init__(
+        self,
+        sim: str = "node_jaccard",
+        neighbors: str = "any",
+        max_neighbors: int = 100,
+        peers_per_label: int = 4,
+        **options: int,
+    ) -> None:
+        require_choice("similarity", sim, NAMES)
+        require_choice("neighbors", neighbors, NEIGHBOR_RULES)
+        require_at_least(0, max_neighbors=max_neighbors, peers_per_label=peers_per_label)
+        self.sim, self.neighbors, self.options = sim, neighbors, Options(**options)
+        self.max_neighbors, self.peers_per_label = max_neighbors, peers_per_label
+        self._fitted: _Electorate | None = None
+
+    def fit(self, terms: Iterable[Term], edge_index: Any, y: Any, valid: Any = None) -> Voter:
+        """`y` is -1 where the label is not known. Known nodes in `valid` come last when peers are chosen."""
+        self._fitted = _Electorate(self, *as_labelled_graph(terms, edge_index, y), valid)
+        return self
+
+    def predict(self, nodes: Any = None) -> np.ndarray:
+        """Return the labels of these nodes: positions, a mask, or None for all."""
+        return self.vote(nodes).labels
+
+    def vote(self, nodes: Any = None) -> Votes:
+        known = self._electorate
+        nodes = as_nodes(nodes, len(known.labels))
+        winners, shares = np.full(len(nodes), NO_VOTE), np.empty(len(nodes))
+        steps = np.empty(len(nodes), np.int8)
+        for number, step in enumerate(STEPS):
+            undecided = np.flatnonzero(winners == NO_VOTE)
+            if len(undecided):
+                outcome = known.decide(step, nodes[undecided])
+                winners[undecided], shares[undecided], steps[undecided] = outcome.winners, outcome.shares, number
+        return Votes(known.label_values[winners], shares, steps)
+
+    def explain(self, node: int) -> Explanation:
+        known = self._electorate
+        nodes = as_nodes([int(node)], len(known.labels), "node")
+        for step in STEPS:
+            poll = known.poll(step, nodes)
+            outcome = known.count(step, poll)
+            if outcome.winners[0] != NO_VOTE:
+                break
+        value_of = dict(enumerate(known.label_values.tolist()))
+        ballots = [
+            Ballot(voter, value_of[known.labels[voter]], weight, known.measure.shared(nodes[0], voter))
+            for voter, weight in zip(poll.voters.tolist(), poll.weights.tolist(), strict=True)
+            if weight and step != MAJORITY
+        ]
+        winner, runner_up = value_of[outcome.winners[0]], value_of.get(outcome.runners_up[0])
+        return Explanation(int(node), winner, runner_up, float(outcome.margins[0]), step, ballots)
+
+    def limits(self, nodes: Any, true_labels: Any) -> dict[str, float]:
+        """Return the ceilings of the first two steps, as shares of these nodes.
+
+        network: the node points to a known node with its true label.
+        content: a peer with its true label scores above the threshold.
+        """
+        known = self._electorate
+        nodes, truth = as_nodes(nodes, len(known.labels)), as_array(true_labels).ravel()
+        if len(nodes) != len(truth) or not len(nodes):
+            raise InputError(f"limits needs nodes, and a true label for each: {len(truth)} for {len(nodes)} were given")
+        starts, sources = select_lists(known.cited_starts, nodes)
+        askers = owners_of(starts)
+        linked = np.unique(askers[known.label_values[known.labels[known.cited[sources]]] == truth[askers]])
+        alike = 0
+        for label, value in enumerate(known.label_values):
+            peers, members = known.peers[known.labels[known.peers] == label], nodes[truth == value]
+            alike += sum(known.in_batches(members, len(peers), known.passing(peers))) if len(members) else 0
+        return {"network": len(linked) / len(nodes), "content": alike / len(nodes)}
+
+    @property
+    def _electorate(self) -> _Electorate:
+        if self._fitted is None:
+            raise InputError("call fit(terms, edge_index, y) first")
+        return self._fitted
+
+
+class _Electorate:
+    """The known nodes, and which of them each step asks."""
+
+    def __init__(self, settings: Voter, terms: Any, edges: np.ndarray, y: np.ndarray, valid: Any) -> None:
+        self.settings = settings
+        self.measure = make_similarity(settings.sim, terms, **asdict(settings.options))
+        is_valid = np.zeros(len(y), bool)
+        is_valid[as_nodes([] if valid is None else valid, len(y), "valid")] = True
+        self.known = np.concatenate([np.flatnonzero((y != UNKNOWN) & (is_valid == last)) for last in (False, True)])
+        self.labels = np.full(len(y), UNKNOWN)  # renumbered without gaps, in the same order
+        self.label_values, self.labels[self.known] = np.unique(y[self.known], return_inverse=True)
+        self.cited_starts, self.cited = outgoing(edges[:, y[edges[1]] != UNKNOWN], len(y))
+        self.peers = self.known[_first_of_each(self.labels[self.known], settings.peers_per_label)]
+
+    def poll(self, step: str, nodes: np.ndarray) -> Poll:
+        if step == NEIGHBORS:
+            return self._ask_neighbors(nodes)
+        if step == PEERS:
+            return self._ask_peers(nodes)
+        return Poll(np.array([0, len(self.known)]), self.known, np.ones(len(self.known)))  # one poll serves all nodes
+
+    def count(self, step: str, poll: Poll) -> Outcome:
+        threshold = 0.0 if step == MAJORITY else self.measure.threshold
+        cap = min(len(self.known), self.settings.max_neighbors) if step == NEIGHBORS else len(self.known)
+        return count_votes(poll, self.labels, len(self.label_values), threshold, cap)
+
+    def decide(self, step: str, nodes: np.ndarray) -> Outcome:
+        if step != PEERS:
+            return self.count(step, self.poll(step, nodes))
+        self._score_peers  # noqa: B018  # built once, before the threads want it
+        outcomes = self.in_batches(nodes, len(self.peers), lambda batch: self.count(step, self.poll(step, batch)))
+        return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
+
+    def _ask_neighbors(self, nodes: np.ndarray) -> Poll:
+        if self.settings.neighbors == "none":
+            return Poll(np.zeros(len(nodes) + 1, np.int64), np.empty(0, np.int64), np.empty(0))
+        starts, sources = select_lists(self.cited_starts, nodes)
+        voters = self.cited[sources]
+        if self.settings.neighbors == "diverse":
+            askers = owners_of(starts)
+            kept = _first_of_each(askers * len(self.label_values) + self.labels[voters], self.settings.peers_per_label)
+            starts, voters = starts_of(np.bincount(askers[kept], minlength=len(nodes))), voters[kept]
+        return Poll(starts, voters, self.measure.score_lists(nodes, starts, voters))
+
+    def _ask_peers(self, nodes: np.ndarray) -> Poll:
+        starts = np.arange(len(nodes) + 1) * len(self.peers)
+        return Poll(starts, np.tile(self.peers, len(nodes)), self._score_peers(nodes).ravel())
+
+    @cached_property
+    def _score_peers(self) -> Scorer:
+        return self.measure.against(self.peers)
+
+    def passing(self, peers: np.ndarray) -> Callable[[np.ndarray], int]:
+        """Return a function that counts the nodes for which one of these peers scores above the threshold."""
+        score = self.measure.against(peers)
+        return lambda nodes: int((score(nodes) > self.measure.threshold).any(axis=1).sum())
+
+    @staticmethod
+    def in_batches(nodes: np.ndarray, peers: int, work: Callable[[np.ndarray], Any]) -> list[Any]:
+        size = int(np.clip(_PAIRS_AT_ONCE // max(peers, 1), 1, 256))
+        batches = np.split(nodes, range(size, len(nodes), size))
+        with progress_bar("Asking peers", len(nodes), "node") as bar:
+
+            def run(first: int, last: int) -> list[Any]:
+                results = []
+                for batch in batches[first:last]:
+                    results.append(work(batch))
+                    bar.update(len(batch))
+                return results
+
+            return [result for piece in in_parallel(run, len(batches), grain=1) for result in piece]
+
+
+def _first_of_each(groups: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of each group's first `count` members, sorted stably by group."""
+    order = np.argsort(groups, kind="stable")
+    ordered = groups[order]
+    return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]

@@ -1,0 +1,37 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symbolic import InputError, Term, TermStore
+from symbolic.storage import load_arrays, save_arrays
+from symbolic.terms import MAX_TERM_SYMBOLS
+from tests.symbolic.twins import random_terms
+
+LISTS = st.lists(random_terms(st.text(max_size=2), 5), max_size=4)
+
+
+@given(LISTS, LISTS)
+def test_a_store_behaves_as_a_list(first, second):
+    store, both = TermStore.concatenate([TermStore.of(first), TermStore.of(second)]), first + second
+    assert list(store) == both
+    assert list(store[::-2]) == both[::-2]
+    assert len(set(store.symbols)) == len(store.symbols)
+    with pytest.raises(IndexError):
+        store[len(both)]
+
+
+def test_an_oversized_term_is_refused():
+    with pytest.raises(InputError, match="the limit is 50,001"):
+        TermStore.of([Term.of("f", *["a"] * MAX_TERM_SYMBOLS)])
+
+
+def test_a_damaged_file_gives_the_same_store_or_none(tmp_path):
+    store, path = TermStore.of([Term.of("f", "é\0", Term.of("g", "b"))]), tmp_path / "terms.npz"
+    save_arrays(path, store.to_arrays())
+    assert TermStore.from_arrays(load_arrays(path)) == store
+    whole = path.read_bytes()
+    for at in range(0, len(whole), 3):
+        for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x11]) + whole[at + 1 :]):
+            path.write_bytes(damaged)
+            arrays = load_arrays(path)
+            assert arrays is None or TermStore.from_arrays(arrays) == store
