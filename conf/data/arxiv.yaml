@@ -9,5 +9,5 @@ data:
 
 neural:
   epochs: 500
-  patience: null
+  patience: 0  # never stop early
   runs: 10

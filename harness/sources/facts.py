@@ -1,64 +1,53 @@
-"""`data=facts`: a file of at/5 facts, with the note that our exports put on their first line."""
+"""`data=facts`: a file of at/5 facts. A label there is an integer, so our exports name them in a first-line comment."""
 
 import gzip
 import json
-from dataclasses import asdict, dataclass, field
+import re
 from pathlib import Path
 
 import numpy as np
 
-from harness.graph import UNASSIGNED, Graph
+from harness.graph import Graph
 from harness.sources.labels import number_labels
 from symbolic.errors import InputError
 from symbolic.facts import read_facts
 from symbolic.method import UNKNOWN
 
-_MARK = b"% termvote "
 _VERSION = 1
-
-
-@dataclass
-class Note:
-    """What at/5 facts can't say. To Prolog it is a comment."""
-
-    label_names: dict[str, str] = field(default_factory=dict)  # by the integer that stands for each
-    outside_split: dict[str, str] = field(default_factory=dict)  # by id, the labels of nodes in none of the three sets
-
-    def line(self) -> bytes:
-        return _MARK + json.dumps({"version": _VERSION, **asdict(self)}).encode() + b"\n"
-
-    @classmethod
-    def read(cls, path: Path) -> "Note":
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            line = file.readline().removeprefix(b"\xef\xbb\xbf")
-        if not line.startswith(_MARK + b"{"):
-            return cls()
-        try:
-            note = json.loads(line.removeprefix(_MARK))
-            if note.pop("version") == _VERSION:
-                return cls(**{part: {key: str(name) for key, name in names.items()} for part, names in note.items()})
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            pass
-        raise InputError(f"{path}, line 1: this note of label names is damaged, or comes from a later termvote")
+_NOTE = re.compile(rb"% termvote (\{.*)")
 
 
 def read_fact_graph(path: Path) -> Graph:
     facts = read_facts(path)
-    note = Note.read(path)
+    names = _read_note(path) | {str(UNKNOWN): ""}
     values, places = np.unique(facts.labels, return_inverse=True)
-    names = ["" if value == UNKNOWN else note.label_names.get(str(value), str(value)) for value in values.tolist()]
-    spelled = np.array(names, object)[places]
-    unknown = facts.labels == UNKNOWN
-    for node in np.flatnonzero(unknown):
-        spelled[node] = note.outside_split.get(facts.ids[node], "")
-    labels, label_names = number_labels(spelled.tolist())
+    numbers, label_names = number_labels([names.get(value, value) for value in map(str, values.tolist())])
     return Graph(
         name=Path(path.name.removesuffix(".gz")).stem,
         ids=facts.ids,
         edge_index=facts.edge_index,
-        labels=labels,
+        labels=numbers[places],
         label_names=label_names,
-        split=np.where(unknown, UNASSIGNED, facts.splits).astype(np.int8),
+        split=facts.splits,
         terms=facts.terms,
         dropped=facts.dropped,
     )
+
+
+def label_note(label_names: list[str]) -> str:
+    """Return the comment that names the labels 0, 1, and so on. It is ASCII, and one line."""
+    return "termvote " + json.dumps({"version": _VERSION, "labels": dict(enumerate(label_names))})
+
+
+def _read_note(path: Path) -> dict[str, str]:
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        found = _NOTE.search(file.readline())
+    if not found:
+        return {}
+    try:
+        note = json.loads(found[1])
+        if note["version"] == _VERSION:
+            return {value: str(name) for value, name in note["labels"].items()}
+    except (ValueError, KeyError, AttributeError, RecursionError):
+        pass
+    raise InputError(f"{path}, line 1: this note of label names is damaged, or comes from a later termvote")

@@ -8,6 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -100,11 +101,16 @@ def _parquet(content: bytes) -> tuple[list[str], list[pa.ChunkedArray]]:
 
     table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read()
     table = table.select([place for place, field in enumerate(table.schema) if not pa.types.is_nested(field.type)])
-    cells = [
-        pc.if_else(pc.is_nan(column), None, column) if pa.types.is_floating(column.type) else column
-        for column in table.columns
-    ]
-    return table.column_names, [column.cast(pa.large_string()) for column in cells]
+    return table.column_names, [_whole_if_possible(column).cast(pa.large_string()) for column in table.columns]
+
+
+def _whole_if_possible(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Undo what pandas does to integers with a gap among them: it stores floats, and NaN."""
+    if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.int64())
+    return column
 
 
 def _json_records(text: str, path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
@@ -167,11 +173,9 @@ def _diagnose(database: duckdb.DuckDBPyConnection, plain: Path, keys: list[str])
             "data.columns maps other names"
         )
     rows = _rows(database, plain, quotechar='"', escapechar='"', skiprows=header, store_rejects=True)
-    broken = (
-        rows.num_columns > 1 and database.sql("SELECT line, error_message FROM reject_errors ORDER BY 1").fetchone()
-    )
-    if broken:
-        return f", row {broken[0]}: {broken[1].strip(' .')}. Quote any text that holds the separator or a line break"
+    if rows.num_columns > 1:
+        for row, problem in database.sql("SELECT line, error_message FROM reject_errors ORDER BY 1 LIMIT 1").fetchall():
+            return f", row {row}: {problem.strip(' .')}. Quote any text that holds the separator or a line break"
     return (
         f" can't be cut into the columns of its header {_excerpt([top[header].strip()])}. Separate them with commas, "
         f"semicolons or tabs, close every quote, and keep each row under {MAX_ROW_BYTES:,} bytes"
