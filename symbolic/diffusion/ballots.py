@@ -1,0 +1,77 @@
+"""Ballots for a similarity vote, fitted so that the voters label each other well.
+
+A node's votes are the sum, over all voters, of its dot product with the voter times the voter's ballot. With plain
+one-hot ballots, a crowd of near copies drowns out the one telling example. So each ballot is the dual variable of a
+ridge-penalised sparsemax classifier (Martins and Astudillo 2016): zero for a voter that the others already label
+right, and otherwise for its own label and against those that it is mistaken for.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from symbolic.diffusion.products import add_rows, multiply
+from symbolic.kernels import kernel
+from symbolic.method import UNKNOWN
+
+_SWEEPS = 3
+
+
+def fit_ballots(
+    vectors: sparse.csr_array, labels: np.ndarray, classes: int, penalty: float, say=None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `ballots` of the nodes that have a label, and the votes `vectors @ vectors.T @ ballots`."""
+    ballots = np.zeros((len(labels), classes), np.float32)
+    by_symbol = np.zeros((vectors.shape[1], classes), np.float32)  # vectors.T @ ballots, so no pair is ever scored
+    voters, shuffler = np.flatnonzero(labels != UNKNOWN), np.random.default_rng(0)
+    for _ in range(_SWEEPS):
+        order = shuffler.permutation(voters)
+        _sweep(vectors.indptr, vectors.indices, vectors.data, order, labels, penalty, ballots, by_symbol)
+    return ballots, multiply(vectors, by_symbol)
+
+
+@kernel
+def _sweep(
+    starts: np.ndarray,
+    symbols: np.ndarray,
+    values: np.ndarray,
+    order: np.ndarray,
+    labels: np.ndarray,
+    penalty: float,
+    ballots: np.ndarray,
+    by_symbol: np.ndarray,
+) -> None:
+    """Give each voter in turn its best ballot, the others being fixed (dual coordinate ascent)."""
+    classes = ballots.shape[1]
+    votes = np.empty(classes, np.float32)
+    for voter in order:
+        first, last, ballot = starts[voter], starts[voter + 1], ballots[voter]
+        own = 0.0
+        for entry in range(first, last):
+            own += values[entry] ** 2
+        for label in range(classes):
+            votes[label] = -own * ballot[label]
+        votes[labels[voter]] += own
+        add_rows(first, last, symbols, values, by_symbol, votes)
+        cut = _simplex_cut(votes, own + penalty)
+        for label in range(classes):
+            share = max(votes[label] - cut, 0.0) / (own + penalty)
+            change = np.float32((label == labels[voter]) - share - ballot[label])
+            if abs(change) > 1e-3:
+                ballot[label] += change
+                for entry in range(first, last):
+                    by_symbol[symbols[entry], label] += change * values[entry]
+
+
+@kernel
+def _simplex_cut(votes: np.ndarray, total: float) -> float:
+    """Return the level such that the votes' excesses over it add up to `total` (Michelot's iteration)."""
+    cut = -np.inf
+    while True:
+        excess, count = -total, 0
+        for vote in votes:
+            if vote > cut:
+                excess += vote
+                count += 1
+        if excess / count <= cut:
+            return cut
+        cut = excess / count
