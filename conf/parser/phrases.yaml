@@ -1,0 +1,2 @@
+# Stemmed content words, each run nested under its last word. Needs no model.
+name: phrases

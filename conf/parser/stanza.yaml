@@ -1,0 +1,2 @@
+# The paper's dependency parser. Its models download on first use.
+name: stanza

@@ -1,0 +1,131 @@
+"""Parsed terms on disk, found by their text.
+
+Each finished shard is one file of text keys and terms, which never changes. So runs can share a folder without a
+lock, and a run that is killed has lost only what it had not yet written.
+"""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from symbolic.arrays import starts_of
+from symbolic.storage import fingerprint, load_arrays, save_arrays
+from symbolic.terms import TermStore
+
+FORMAT = "terms-v1"
+_SMALL_FILE_BYTES = 8_000_000
+_MAX_SMALL_FILES = 8
+
+log = logging.getLogger(__name__)
+
+
+def text_key(text: str) -> bytes:
+    return xxhash.xxh3_128_digest(text.encode(errors="surrogatepass"))
+
+
+class TermCache:
+    """The terms of one parser. What is read or added stays in memory, so a failing disk costs only the next run."""
+
+    def __init__(self, cache_dir: Path, name: str, identity: str) -> None:
+        self.folder = cache_dir / FORMAT / f"{name}-{identity}"
+        self._stores: list[TermStore] = []
+        self._count = 0
+        self._rows: dict[bytes, int] = {}  # counted through all the stores
+        self._writable = True
+
+    def __contains__(self, key: bytes) -> bool:
+        return key in self._rows
+
+    def read(self, wanted: set[bytes]) -> None:
+        """Load the files that hold any of these keys."""
+        seen: set[Path] = set()
+        # List again until nothing is new: another run may have replaced some files by their pack meanwhile.
+        while wanted and (paths := sorted(set(self.folder.glob("*.npz")) - seen)):
+            seen.update(paths)
+            for path in paths:
+                index = load_arrays(path, "keys")
+                if index and not wanted.isdisjoint(keys := _split(index["keys"])) and (found := _load(path)):
+                    self._hold(keys, found[1])
+                    wanted = wanted.difference(keys)
+
+    def add(self, keys: Sequence[bytes], terms: TermStore) -> None:
+        self._hold(keys, terms)
+        self._save(keys, terms)
+
+    def terms(self, keys: Sequence[bytes]) -> TermStore:
+        rows = np.fromiter(map(self._rows.__getitem__, keys), np.int64, len(keys))
+        return _gather(self._stores, rows)
+
+    def pack(self) -> None:
+        """Replace many small files by one, as each file costs a pass over its own symbols."""
+        small = [path for path in self.folder.glob("*.npz") if _size(path) < _SMALL_FILE_BYTES]
+        if len(small) <= _MAX_SMALL_FILES or not self._writable:
+            return
+        loaded = {path: found for path in sorted(small) if (found := _load(path))}
+        rows = {key: row for row, key in enumerate(key for keys, _ in loaded.values() for key in keys)}
+        # In this run's order, so that the next one copies long stretches.
+        keys = sorted(rows, key=lambda key: self._rows.get(key, -1))
+        terms = _gather([terms for _, terms in loaded.values()], np.array([rows[key] for key in keys], np.int64))
+        if packed := self._save(keys, terms):
+            for path in set(loaded) - {packed}:
+                path.unlink(missing_ok=True)
+
+    def _hold(self, keys: Sequence[bytes], terms: TermStore) -> None:
+        self._rows.update(zip(keys, range(self._count, self._count + len(terms)), strict=True))
+        self._stores.append(terms)
+        self._count += len(terms)
+
+    def _save(self, keys: Sequence[bytes], terms: TermStore) -> Path | None:
+        joined = np.frombuffer(b"".join(keys), np.uint8)
+        path = self.folder / f"{fingerprint(joined)}.npz"
+        try:
+            save_arrays(path, {"keys": joined, **terms.to_arrays()})
+        except OSError as error:
+            if self._writable:
+                log.warning("Parsed terms can't be kept in %s (%s); a later run will parse again.", self.folder, error)
+            self._writable = False
+            return None
+        return path
+
+
+def _split(joined: np.ndarray) -> list[bytes]:
+    return joined.view("V16").tolist()
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _load(path: Path) -> tuple[list[bytes], TermStore] | None:
+    arrays = load_arrays(path, "keys", "symbols", "heads", "spans", "starts")
+    return (_split(arrays["keys"]), TermStore.from_arrays(arrays)) if arrays else None
+
+
+def _gather(stores: Sequence[TermStore], rows: np.ndarray) -> TermStore:
+    if not len(rows):
+        return TermStore.of([])
+    whole = TermStore.concatenate(stores)
+    # Copying stretches of consecutive rows is several times as fast as `take`.
+    jumps = np.flatnonzero(np.diff(rows) != 1)
+    firsts, lasts = rows[np.append(0, jumps + 1)], rows[np.append(jumps, -1)]
+    parts = list(map(slice, whole.starts[firsts].tolist(), whole.starts[lasts + 1].tolist()))
+    heads, spans = (np.concatenate([values[part] for part in parts]) for values in (whole.heads, whole.spans))
+    return compact(TermStore(whole.symbols, heads, spans, starts_of(whole.sizes[rows])))
+
+
+def compact(terms: TermStore) -> TermStore:
+    """Keep only the symbols in use, sorted, so that their numbers don't depend on what else was parsed or cached."""
+    used = np.zeros(len(terms.symbols), bool)
+    used[terms.heads] = True
+    order = sorted(np.flatnonzero(used).tolist(), key=terms.symbols.__getitem__)
+    if order == list(range(len(used))):
+        return terms
+    renumbered = np.zeros(len(used), np.int32)
+    renumbered[order] = np.arange(len(order))
+    return TermStore([terms.symbols[number] for number in order], renumbered[terms.heads], terms.spans, terms.starts)

@@ -1,0 +1,86 @@
+"""From texts to terms, parsing only what the cache lacks."""
+
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from contextlib import closing
+from pathlib import Path
+
+from symbolic.errors import InputError, require_at_least
+from symbolic.progress import progress_bar
+from symbolic.storage import default_cache_dir
+from symbolic.terms import TermStore
+from symbolic.text.cache import TermCache, text_key
+from symbolic.text.parser import TextError, identity_of, make_parser
+
+
+def terms_from_text(
+    texts: Iterable[str],
+    parser: str = "phrases",
+    *,
+    language: str = "en",
+    model: str | Path | None = None,
+    cache_dir: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+) -> TermStore:
+    """Return a term for each text. A blank line ends a sentence, so put one between a title and its abstract.
+
+    Args:
+        parser: `phrases`, which needs no model, `stanza`, `spacy`, or `conllu` for texts in that format.
+        language: an ISO 639 code.
+        model: a Stanza package or a spaCy pipeline, by name or as a folder.
+        cache_dir: where finished shards are kept, so that a parse resumes. The user's cache folder by default.
+        workers: local processes. By default one for each core, or one in all on a GPU or for little work.
+        scheduler: the address of a Dask scheduler, to parse on its cluster instead.
+        executor: any other place to run the shards. It is left open.
+    """
+    settings = make_parser(parser, language, model)
+    if workers is not None:
+        require_at_least(1, workers=workers)
+    texts = _checked(texts, settings.max_characters)
+    keys = list(map(text_key, texts))
+    cache = TermCache(Path(cache_dir or default_cache_dir()).expanduser(), parser, identity_of(settings))
+    cache.read(set(keys))
+
+    missing: dict[bytes, int] = {}
+    for position, key in enumerate(keys):
+        if key not in cache:
+            missing.setdefault(key, position)
+    if missing:
+        from symbolic.text.workers import parse_shards  # brings in Numba, which cached terms don't need
+
+        shards = _shards(texts, missing.values(), settings.shard_characters)
+        with (
+            progress_bar(f"Parsing with {parser}", len(missing), "text") as bar,
+            closing(parse_shards(settings, shards, workers, scheduler, executor)) as finished,
+        ):
+            for shard, terms in finished:
+                cache.add([keys[position] for position in shard], terms)
+                bar.update(len(shard))
+    cache.pack()
+    return cache.terms(keys)
+
+
+def _checked(texts: Iterable[str], max_characters: int) -> list[str]:
+    if isinstance(texts, str | bytes):
+        raise InputError("expected a list of texts, not a single one; write [text]")
+    texts = list(texts)
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TextError(position, f"is a {type(text).__name__}, not a string; use '' where there is no text")
+        if len(text) > max_characters:
+            raise TextError(position, f"has {len(text):,} characters; the limit is {max_characters:,}")
+    return texts
+
+
+def _shards(texts: list[str], positions: Iterable[int], characters: int) -> list[dict[int, str]]:
+    shards: list[dict[int, str]] = []
+    room = 0
+    for position in positions:
+        if room <= 0:
+            shards.append({})
+            room = characters
+        shards[-1][position] = texts[position]
+        room -= len(texts[position]) + 1
+    return shards

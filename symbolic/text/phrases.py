@@ -1,0 +1,120 @@
+"""A parser without a model: each run of content words nests under its last word, as in network(neural(graph))."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from itertools import chain
+
+import numpy as np
+import regex
+import Stemmer
+
+from symbolic.arrays import owners_of, select_lists, starts_of
+from symbolic.errors import InputError
+from symbolic.text.parser import Parser
+from symbolic.text.passages import PARAGRAPH_BREAK
+from symbolic.text.trees import DROPPED, NO_HEAD, Lemmas, Trees, normal_form
+
+_BREAK = -1  # ends a run, in place of a lemma's number
+_MAX_REMEMBERED_CHUNKS = 1_000_000
+
+_UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
+_LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
+# Hyphens and underscores match nothing, so they part two words without ending their run.
+_TOKEN = regex.compile(rf"((?:{_UNSPACED}\p{{M}}*)+)|({_LETTERS}(?:'{_LETTERS})*)|[^-‐_]", regex.VERSION1)
+_CHARACTER = regex.compile(r".\p{M}*")
+_INVISIBLE = regex.compile(r"\p{Cf}")  # soft hyphens, joiners, marks of direction
+
+
+class PhraseParser(Parser):
+    shard_characters = 4_000_000
+    shards_worth_a_pool = 10
+
+    def versions(self) -> list[str]:
+        return [*super().versions(), *map(version, ("PyStemmer", "bm25s", "stop-words"))]
+
+    def load(self) -> None:
+        self._chunks = _Chunks(self.language)
+
+    def parse(self, texts: Sequence[str]) -> Trees:
+        if len(self._chunks) > _MAX_REMEMBERED_CHUNKS:
+            self.load()
+        chunks = self._chunks
+        # A break closes every text, so no run reaches into the next.
+        numbered = [list(map(chunks.__getitem__, f"{PARAGRAPH_BREAK.sub(' . ', text)} .".split())) for text in texts]
+        chunk_starts = starts_of([len(numbers) for numbers in numbered])
+        chosen = np.fromiter(chain.from_iterable(numbered), np.int64, chunk_starts[-1])
+        token_starts, sources = select_lists(np.array(chunks.starts), chosen)
+        tokens = np.array(chunks.tokens, np.int32)[sources]
+        return _nest(list(chunks.lemmas.symbols), tokens, token_starts[chunk_starts])
+
+
+def _nest(symbols: list[str], tokens: np.ndarray, starts: np.ndarray) -> Trees:
+    """Hang each word from the next of its run. Runs are listed head first, so a repeated word cuts nothing off."""
+    breaks = np.flatnonzero(tokens == _BREAK)
+    run_starts = np.concatenate([[0], breaks + 1])
+    positions = np.arange(len(tokens))
+    mirrored = np.repeat(run_starts[:-1] + breaks, np.diff(run_starts)) - positions  # puts the break before its run
+    lemmas = np.maximum(tokens[mirrored], DROPPED)
+    heads = np.where(lemmas == DROPPED, NO_HEAD, positions - 1 - starts[owners_of(starts)])
+    return Trees(symbols, lemmas, heads.astype(np.int32), starts)
+
+
+class _Chunks(dict[str, int]):
+    """Numbers what stands between spaces, so that each distinct chunk is tokenised and stemmed once."""
+
+    def __init__(self, language: str) -> None:
+        self.lemmas = Lemmas()
+        self.tokens: list[int] = []  # chunk `i` stands for `tokens[starts[i]:starts[i + 1]]`
+        self.starts = [0]
+        self._stop_words = {_clean(word) for word in _stop_words(language)}
+        self._stemmer = _stemmer(language)
+        if not (self._stop_words or self._stemmer or regex.fullmatch("[a-z]{2,3}", language)):
+            raise InputError(f"unknown language {language!r}; give an ISO 639 code such as en, de or zh")
+
+    def __missing__(self, chunk: str) -> int:
+        if chunk.isascii() and chunk.isalnum():
+            tokens = [self._word(chunk.lower())]
+        else:
+            tokens = [token for match in _TOKEN.findall(_clean(chunk)) for token in self._tokens(*match)]
+        self.tokens += [token for token in tokens if token != DROPPED]
+        self.starts.append(len(self.tokens))
+        number = self[chunk] = len(self)
+        return number
+
+    def _tokens(self, unspaced: str, word: str) -> list[int]:
+        if unspaced:
+            # Without spaces or a model to find the words, overlapping pairs of characters stand in for them.
+            characters = [c if c not in self._stop_words else "" for c in _CHARACTER.findall(unspaced)]
+            pairs = zip(characters, characters[1:], strict=False)
+            return [self._word(first + second) if first and second else _BREAK for first, second in pairs]
+        if not word or word in self._stop_words:
+            return [_BREAK]
+        return [self._word(part) for part in word.removesuffix("'s").split("'")]
+
+    def _word(self, word: str) -> int:
+        if word in self._stop_words:
+            return _BREAK
+        stem = self._stemmer.stemWord(word) if self._stemmer else word
+        return self.lemmas[stem if len(stem) > 1 else word]
+
+
+def _clean(text: str) -> str:
+    return text.lower() if text.isascii() else normal_form(_INVISIBLE.sub("", text)).replace("’", "'")
+
+
+def _stop_words(language: str) -> Sequence[str]:
+    if language in ("en", "eng", "english"):
+        # NLTK's list. The English one in stop-words would drop "ai", "computer" and "information".
+        from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+        return STOPWORDS_EN_PLUS
+    from stop_words import safe_get_stop_words
+
+    return safe_get_stop_words(language)
+
+
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer(language)
+    except KeyError:
+        return None
