@@ -29,4 +29,4 @@ class Graph:
 
 def join_texts(*fields: Iterable[str]) -> list[str]:
     """Join each node's fields, such as its title and abstract, with the blank line that parsers read as a break."""
-    return ["\n\n".join(filter(None, parts)) for parts in zip(*fields, strict=True)]
+    return ["\n\n".join([part for part in parts if part]) for parts in zip(*fields, strict=True)]

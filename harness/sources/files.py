@@ -39,24 +39,26 @@ def read_files(
     labels, label_names = number_labels(nodes[columns.label].to_pylist())
 
     split_name = columns.split or ("split" if "split" in nodes else None)
+    split = _split(nodes, split_name, ids) if split_name else None
     text_names = _text_names(nodes, columns)
     texts = [nodes[name] for name in text_names]
     taken = {plain_name(name or "") for name in (columns.id, columns.label, split_name, *text_names, "")}
 
     if edges_path is None:
-        log.warning("%s has no edges.*, so the graph has no edges", folder)
         ends = [np.empty(0, np.int64)] * 2
     else:
-        edges = read_table(edges_path, [columns.source, columns.target], encoding)
+        edges = read_table(edges_path, [columns.source, columns.target], encoding, like=nodes)
         ends = _edge_ends(edges, nodes, columns, max_unknown_edges)
     edge_index, dropped = clean_edges(ends[0], ends[1], len(ids))
+    if not edge_index.size:
+        log.warning("%s has no edges, so only the nodes' content can tell their labels", folder)
     return Graph(
         name=folder.resolve().name,
         ids=ids,
         edge_index=edge_index,
         labels=labels,
         label_names=label_names,
-        split=_split(nodes, split_name, ids) if split_name else None,
+        split=split,
         load_texts=(lambda: join_texts(*(text.to_pylist() for text in texts))) if texts else None,
         columns={
             name: cells.to_numpy() for name, cells in zip(nodes.names, nodes.cells, strict=True) if name not in taken

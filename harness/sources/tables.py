@@ -1,5 +1,6 @@
 """Tables as people save them, read as columns of text. The libraries detect compression, encoding and dialect."""
 
+import codecs
 import json
 import logging
 import lzma
@@ -26,6 +27,7 @@ from symbolic.errors import InputError
 TABLE_NAME = re.compile(r"(.+?)\.(csv|tsv|tab|txt|jsonl|ndjson|json|parquet|pq)(\.(gz|bz2|xz|zst|zip))?", re.I)
 MAX_ROW_BYTES = 16_000_000
 _TITLE_ROWS = 50
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 # Quote and escape: the standard's, Spark's, and none, as in a raw TSV. Left to guess, DuckDB takes 'tis for a quote.
 _QUOTINGS = (('"', '"'), ('"', "\\"), ("", ""))
 
@@ -43,6 +45,7 @@ class Table:
     path: Path
     names: list[str]
     cells: list[pa.ChunkedArray]
+    encoding: str | None
 
     def __contains__(self, name: str) -> bool:
         return plain_name(name) in self.names
@@ -59,8 +62,8 @@ class Table:
         return self.cells[self.names.index(plain_name(name))]
 
 
-def read_table(path: Path, keys: Sequence[str], encoding: str | None = None) -> Table:
-    """Read a file whose name matches TABLE_NAME. `keys` are the columns that mark its header."""
+def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, like: Table | None = None) -> Table:
+    """Read a file whose name matches TABLE_NAME. `keys` are the columns that mark its header; `like` is a sibling."""
     parts = TABLE_NAME.fullmatch(path.name)
     kind = parts[2].lower() if parts else "csv"
     try:
@@ -68,32 +71,52 @@ def read_table(path: Path, keys: Sequence[str], encoding: str | None = None) -> 
             content = file.read()
         if kind in ("parquet", "pq"):
             names, cells = _parquet(content)
-        elif not (text := _decode(content, encoding, path)).strip():
-            names, cells = [], []
-        elif "json" in kind:
-            names, cells = _json_records(text, path)
         else:
-            names, cells = _delimited(text, [plain_name(key) for key in keys], path)
+            encoding = encoding or _detect_encoding(content, path, like)
+            content = _as_utf8(content, encoding, path)
+            names, cells = _json_records(content.decode(), path) if "json" in kind else _delimited(content, keys, path)
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError, pa.ArrowException) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     if not cells:
         names, cells = list(keys), [pa.chunked_array([], pa.string())] * len(keys)
     cells = [pc.utf8_trim_whitespace(column.fill_null("")) for column in cells]
     filled = reduce(pc.or_, [pc.not_equal(column, "") for column in cells])
-    return Table(path, [plain_name(name) for name in names], [column.filter(filled) for column in cells])
+    if not pc.all(filled).as_py():
+        cells = [column.filter(filled) for column in cells]
+    return Table(path, [plain_name(name) for name in names], cells, encoding)
 
 
-def _decode(content: bytes, encoding: str | None, path: Path) -> str:
-    if encoding is None:
-        era = chardet.EncodingEra.MODERN_WEB
-        guess = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)
-        encoding = guess["encoding"] or "utf-8"
-        if not content.isascii() and not encoding.lower().startswith("utf"):
-            log.warning("Reading %s as %s; data.encoding names another", path.name, encoding)
+def _detect_encoding(content: bytes, path: Path, like: Table | None) -> str:
+    # A table of ids says little of its code page, so it gets the one that the table of texts showed.
+    choices = [like.encoding, *_UNICODE] if like and like.encoding and _is_code_page(like.encoding) else None
+    guess = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+        include_encodings=choices,
+        no_match_encoding="utf-8",
+    )
+    encoding = "utf-8" if content.isascii() and b"\0" not in content else guess["encoding"] or "utf-8"
+    if _is_code_page(encoding):
+        log.warning("Reading %s as %s; data.encoding names another", path.name, encoding)
+    return encoding
+
+
+def _is_code_page(encoding: str) -> bool:
+    return not encoding.lower().startswith("utf")
+
+
+def _as_utf8(content: bytes, encoding: str, path: Path) -> bytes:
+    """Return the text with Unix line ends, no byte-order mark, and nothing on its blank lines."""
     try:
-        return content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = content.decode(encoding)
+        content = content if encoding == "utf-8" else text.encode()
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot read {path} as text ({error}); data.encoding names its encoding") from None
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return re.sub(rb"\n[ \t]+(?=\n|\Z)", b"\n", content.removeprefix(codecs.BOM_UTF8))
 
 
 def _parquet(content: bytes) -> tuple[list[str], list[pa.ChunkedArray]]:
@@ -137,11 +160,14 @@ def _json_records(text: str, path: Path) -> tuple[list[str], list[pa.ChunkedArra
     return list(flat), [pa.chunked_array([values], pa.large_string()) for values in encoded]
 
 
-def _delimited(text: str, keys: list[str], path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
+def _delimited(content: bytes, keys: Sequence[str], path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
+    if not content or content.isspace():
+        return [], []
+    keys = [plain_name(key) for key in keys]
     with tempfile.TemporaryDirectory() as scratch:
         # DuckDB sees only this name, never the user's, which it could take for a pattern or an address.
         plain = Path(scratch) / "table"
-        plain.write_bytes(text.encode())
+        plain.write_bytes(content)
         settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         with duckdb.connect(config=settings | {"temp_directory": scratch}) as database:
             for quote, escape in _QUOTINGS:

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zipfile
 
 import pyarrow as pa
@@ -88,7 +89,7 @@ SAVED = {
     "byte-order mark": ("csv", lambda rows: delimited(rows, lineterminator="\r\n").encode("utf-8-sig")),
     "all quoted": ("CSV", lambda rows: delimited(rows, quoting=csv.QUOTE_ALL)),
     "backslashes": ("csv", lambda rows: delimited(rows, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)),
-    "empty rows": ("csv", lambda rows: delimited([[], *rows[:2], [], [""] * len(rows[0]), *rows[2:], []])),
+    "empty rows": ("csv", lambda rows: delimited([[], *rows[:2], [], ["  "], [""] * len(rows[0]), *rows[2:], []])),
     "title": ("csv", lambda rows: "Our graph\n\n" + delimited(rows)),
     "padded title": ("csv", lambda rows: delimited([["Our graph"] + [""] * (len(rows[0]) - 1), *rows])),
     "loose header": ("csv", lambda rows: delimited([[f" {name.title()} " for name in rows[0]], *rows[1:]])),
@@ -118,7 +119,7 @@ def test_every_way_of_saving_gives_the_clean_result(tmp_path, way):
 def test_any_text_survives(tmp_path_factory, texts, delimiter):
     rows = [["id", "label", "text"], *([f"n{node}", "x", text] for node, text in enumerate(texts))]
     folder = write(tmp_path_factory.mktemp("text"), nodes_csv=delimited(rows, delimiter=delimiter))
-    assert read_files(folder).load_texts() == [text.strip() for text in texts]
+    assert read_files(folder).load_texts() == [re.sub(r"\n[ \t]+(?=\n)", "\n", text).strip() for text in texts]
 
 
 def test_quotes_are_plain_text_in_a_raw_tsv(tmp_path):
@@ -167,6 +168,14 @@ def test_columns_map_other_names_and_join_text_as_sentences(tmp_path):
     graph = read_files(folder, columns)
     assert graph.load_texts() == ["One\n\nIts abstract", "Two"]
     assert (graph.edge_index.tolist(), graph.label_names, list(graph.columns)) == ([[1], [0]], ["x", "y"], ["year"])
+
+
+@pytest.mark.parametrize("edge_encoding", ["cp1251", "utf-8", "utf-16"])
+def test_edges_share_the_code_page_of_the_nodes(tmp_path, edge_encoding):
+    nodes = "id,label,text\nа,наука,Графовые нейронные сети учатся на рёбрах\nb,спорт,Команда выиграла матч\n"
+    write(tmp_path, nodes_csv=nodes.encode("cp1251"), edges_csv="source,target\nb,а\n".encode(edge_encoding))
+    graph = read_files(tmp_path)
+    assert (graph.label_names, graph.edge_index.tolist()) == (["наука", "спорт"], [[1], [0]])
 
 
 def test_a_named_encoding_settles_an_ambiguous_file(tmp_path):
