@@ -20,3 +20,14 @@ def select_lists(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np
     sources = np.repeat(starts[chosen] - new_starts[:-1], lengths)
     sources += np.arange(len(sources))
     return new_starts, sources
+
+
+def longest_list(starts: np.ndarray) -> int:
+    return int((starts[1:] - starts[:-1]).max(initial=0))
+
+
+def first_of_each(groups: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of each group's first `count` members, sorted stably by group."""
+    order = np.argsort(groups, kind="stable")
+    ordered = groups[order]
+    return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]

@@ -11,7 +11,10 @@ import numba
 import numpy as np
 from numba.core import event
 
+from symbolic.progress import progress_bar
+
 _PIECES_PER_THREAD = 8  # evens out pieces of unequal cost
+_PAIRS_AT_ONCE = 1 << 18
 _options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
@@ -40,11 +43,22 @@ def in_parallel(work: Callable[..., Any], count: int, *args: Any, grain: int = 6
     if pieces < 2:
         return [work(0, count, *args)]
     bounds = np.linspace(0, count, pieces + 1).astype(np.int64).tolist()
-    pool = ThreadPoolExecutor(thread_count())
-    try:
+    with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(lambda piece: work(*piece, *args), pairwise(bounds)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+
+def in_batches(description: str, nodes: np.ndarray, pairs_each: int, work: Callable[[np.ndarray], Any]) -> list[Any]:
+    """Call `work` on batches of nodes, on all cores and under a progress bar. No batch scores many pairs at once."""
+    size = int(np.clip(_PAIRS_AT_ONCE // max(pairs_each, 1), 8, 256))
+    batches = np.split(nodes, range(size, len(nodes), size))
+    if len(batches) == 1:
+        return [work(nodes)]
+    results = []
+    with progress_bar(description, len(nodes), "node") as bar, ThreadPoolExecutor(thread_count()) as pool:
+        for result in pool.map(work, batches):  # an interrupt cancels the batches that have not begun
+            bar.update(len(batches[len(results)]))
+            results.append(result)
+    return results
 
 
 @cache

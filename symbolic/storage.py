@@ -1,8 +1,10 @@
 """What every cache needs: content keys, atomic writes, and reads that notice damage. Nothing is pickled."""
 
+import io
 import json
 import uuid
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,10 +48,11 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def load_arrays(path: Path, *names: str) -> dict[str, np.ndarray] | None:
-    """Return the named arrays, or all of them. A missing or damaged file gives None, and the caller recomputes."""
+def load_arrays(path: Path, first: str, *others: str) -> dict[str, np.ndarray] | None:
+    """Return the named arrays. A missing or damaged file gives None, and the caller recomputes."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return {name: archive[name] for name in names or archive.files}
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, SyntaxError, zipfile.BadZipFile):
+        with zipfile.ZipFile(path) as archive:
+            # Reading a member whole checks its CRC before NumPy trusts its header; np.load would not.
+            return {name: np.load(io.BytesIO(archive.read(f"{name}.npy"))) for name in (first, *others)}
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return None

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbolic.arrays import owners_of, select_lists, starts_of
+from symbolic.arrays import first_of_each, owners_of, select_lists, starts_of
 from symbolic.ballots import MAJORITY, NEIGHBORS, NO_VOTE, PEERS, STEPS, Ballot, Explanation, Outcome, Poll, count_votes
 from symbolic.edges import outgoing
 from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.inputs import as_array, as_labelled_graph, as_nodes
-from symbolic.kernels import in_parallel
+from symbolic.kernels import in_batches
 from symbolic.method import UNKNOWN
-from symbolic.progress import progress_bar
 from symbolic.similarities import NAMES, Options, make_similarity
 from symbolic.similarities.base import Scorer
 from symbolic.terms import Term
 
 NEIGHBOR_RULES = ("any", "diverse", "none")
-_PAIRS_AT_ONCE = 1 << 17  # bounds the memory of the peers' step
 
 
 class Votes(NamedTuple):
@@ -108,7 +106,7 @@ class Voter:
         alike = 0
         for label, value in enumerate(known.label_values):
             peers, members = known.peers[known.labels[known.peers] == label], nodes[truth == value]
-            alike += sum(known.in_batches(members, len(peers), known.passing(peers))) if len(members) else 0
+            alike += known.count_alike(members, peers) if len(members) else 0
         return {"network": len(linked) / len(nodes), "content": alike / len(nodes)}
 
     @property
@@ -130,7 +128,7 @@ class _Electorate:
         self.labels = np.full(len(y), UNKNOWN)  # renumbered without gaps, in the same order
         self.label_values, self.labels[self.known] = np.unique(y[self.known], return_inverse=True)
         self.cited_starts, self.cited = outgoing(edges[:, y[edges[1]] != UNKNOWN], len(y))
-        self.peers = self.known[_first_of_each(self.labels[self.known], settings.peers_per_label)]
+        self.peers = self.known[first_of_each(self.labels[self.known], settings.peers_per_label)]
 
     def poll(self, step: str, nodes: np.ndarray) -> Poll:
         if step == NEIGHBORS:
@@ -148,7 +146,9 @@ class _Electorate:
         if step != PEERS:
             return self.count(step, self.poll(step, nodes))
         self._score_peers  # noqa: B018  # built once, before the threads want it
-        outcomes = self.in_batches(nodes, len(self.peers), lambda batch: self.count(step, self.poll(step, batch)))
+        outcomes = in_batches(
+            "Asking peers", nodes, len(self.peers), lambda batch: self.count(step, self.poll(step, batch))
+        )
         return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
 
     def _ask_neighbors(self, nodes: np.ndarray) -> Poll:
@@ -158,7 +158,7 @@ class _Electorate:
         voters = self.cited[sources]
         if self.settings.neighbors == "diverse":
             askers = owners_of(starts)
-            kept = _first_of_each(askers * len(self.label_values) + self.labels[voters], self.settings.peers_per_label)
+            kept = first_of_each(askers * len(self.label_values) + self.labels[voters], self.settings.peers_per_label)
             starts, voters = starts_of(np.bincount(askers[kept], minlength=len(nodes))), voters[kept]
         return Poll(starts, voters, self.measure.score_lists(nodes, starts, voters))
 
@@ -170,29 +170,8 @@ class _Electorate:
     def _score_peers(self) -> Scorer:
         return self.measure.against(self.peers)
 
-    def passing(self, peers: np.ndarray) -> Callable[[np.ndarray], int]:
-        """Return a function that counts the nodes for which one of these peers scores above the threshold."""
+    def count_alike(self, nodes: np.ndarray, peers: np.ndarray) -> int:
+        """Count the nodes for which one of these peers scores above the threshold."""
         score = self.measure.against(peers)
-        return lambda nodes: int((score(nodes) > self.measure.threshold).any(axis=1).sum())
-
-    @staticmethod
-    def in_batches(nodes: np.ndarray, peers: int, work: Callable[[np.ndarray], Any]) -> list[Any]:
-        size = int(np.clip(_PAIRS_AT_ONCE // max(peers, 1), 1, 256))
-        batches = np.split(nodes, range(size, len(nodes), size))
-        with progress_bar("Asking peers", len(nodes), "node") as bar:
-
-            def run(first: int, last: int) -> list[Any]:
-                results = []
-                for batch in batches[first:last]:
-                    results.append(work(batch))
-                    bar.update(len(batch))
-                return results
-
-            return [result for piece in in_parallel(run, len(batches), grain=1) for result in piece]
-
-
-def _first_of_each(groups: np.ndarray, count: int) -> np.ndarray:
-    """Return the positions of each group's first `count` members, sorted stably by group."""
-    order = np.argsort(groups, kind="stable")
-    ordered = groups[order]
-    return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]
+        best = in_batches("Finding the content limit", nodes, len(peers), lambda batch: score(batch).max(1, initial=0))
+        return int((np.concatenate(best) > self.measure.threshold).sum())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from symbolic.arrays import owners_of, starts_of
+from symbolic.arrays import longest_list, owners_of, starts_of
 from symbolic.kernels import in_parallel
 from symbolic.similarities import bag_kernels
 from symbolic.similarities.bag_kernels import Bags, Postings
@@ -53,7 +53,7 @@ class BagSimilarity(Similarity):
 
     def _tally(self, nodes: np.ndarray) -> Bags:
         starts, keys, weights = self.occurrences(nodes)
-        size = table_size(_longest(starts))
+        size = table_size(longest_list(starts))
         bags = Bags(np.zeros_like(starts), np.empty(starts[-1], np.int64), *np.zeros((2, len(weights)), np.float32))
         bag_kernels.tally(starts, keys, weights, np.empty(size, np.int64), np.empty(size, np.int64), bags)
         return Bags(bags.starts, *(values[: bags.starts[-1]] for values in bags[1:]))
@@ -63,7 +63,7 @@ class BagSimilarity(Similarity):
         needed[queries[starts[1:] > starts[:-1]]] = needed[others] = True
         bags, places = self.bags(needed.nonzero()[0]), needed.cumsum() - 1
         queries, others = places[queries], places[others]
-        scores, size = np.empty(len(others)), table_size(_longest(bags.starts))
+        scores, size = np.empty(len(others)), table_size(longest_list(bags.starts))
 
         def score(first: int, last: int) -> None:
             table, weights = np.empty(size, np.int64), np.zeros(size, np.float32)
@@ -91,17 +91,18 @@ class BagSimilarity(Similarity):
         return self.name_keys(a, keys[ours[np.lexsort((ours, -weights))]].tolist())
 
     def vectors(self) -> csr_array:
-        """Return a row for each term and a column for each feature, holding the bags' `left` weights."""
-        from scipy.sparse import csr_array
-
-        bags = self.bags(np.arange(len(self.terms)))
-        columns, width = bag_kernels.number_keys(bags.keys)
-        weights = bags.left if len(bags.left) else np.ones(len(columns), np.float32)
-        return csr_array((weights, columns, bags.starts), shape=(len(self.terms), width))
+        """Return a row for each term and a column for each feature."""
+        return as_matrix(self.bags(np.arange(len(self.terms))))
 
 
-def _longest(starts: np.ndarray) -> int:
-    return int((starts[1:] - starts[:-1]).max(initial=0))
+def as_matrix(bags: Bags) -> csr_array:
+    """Return the bags' `right` weights in the order of their keys, with a column for each distinct key."""
+    from scipy.sparse import csr_array
+
+    columns, width = bag_kernels.number_keys(bags.keys)
+    weights = bags.right if len(bags.right) else np.ones(len(columns), np.float32)
+    starts = bags.starts.astype(np.int32 if len(columns) < 2**31 else np.int64)  # SciPy widens the columns to match
+    return csr_array((weights, columns, starts), shape=(len(starts) - 1, width))
 
 
 def _invert(bags: Bags) -> Postings:

@@ -35,7 +35,7 @@ class Postings(NamedTuple):
 @lean_kernel
 def finish(formula: int, overlap: float, size: int, other_size: int) -> float:
     if formula == JACCARD:
-        return overlap / max(size + other_size - overlap, 1.0)
+        return overlap / max(size + other_size - overlap, np.float32(1))  # keeps single precision single
     return np.sqrt(overlap) if formula == ROOT else overlap
 
 

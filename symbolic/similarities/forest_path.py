@@ -19,7 +19,7 @@ class ForestPath(Similarity):
     def __init__(self, terms: TermStore, options: Options) -> None:
         super().__init__(terms, options)
         self._largest = int(terms.sizes.max(initial=0))
-        self._shapes = shapes = Shapes(terms.starts, terms.heads, terms.spans, np.empty_like(terms.spans))
+        self.shapes = shapes = Shapes(terms.starts, terms.heads, terms.spans, np.empty_like(terms.spans))
 
         def fill_depths(first: int, last: int) -> None:
             path_kernels.fill_depths(first, last, shapes, np.zeros(self._largest + 1, np.int32))
@@ -63,6 +63,6 @@ class ForestPath(Similarity):
         sequences = 1 << 10
         while True:
             space = path_kernels.new_workspace(self._largest, sequences, ends)
-            if path_kernels.score_lists(queries, starts, others, self._shapes, self.split_depth, space, scores):
+            if path_kernels.score_lists(queries, starts, others, self.shapes, self.split_depth, space, scores):
                 return space
             sequences *= 8

@@ -27,7 +27,7 @@ def split_pair_key(key: int) -> tuple[int, int]:
 
 @lean_kernel
 def table_size(keys: int) -> int:
-    """Leave most slots empty, so that a probe seldom needs a second step; fewer where the table would outgrow the cache."""
+    """Leave most slots empty, so that a probe seldom takes a second step, unless that would outgrow the cache."""
     size = 64
     while size < 2 * keys or size < min(16 * keys, 1 << 16):
         size *= 2

@@ -27,11 +27,12 @@ def test_an_oversized_term_is_refused():
 
 def test_a_damaged_file_gives_the_same_store_or_none(tmp_path):
     store, path = TermStore.of([Term.of("f", "é\0", Term.of("g", "b"))]), tmp_path / "terms.npz"
-    save_arrays(path, store.to_arrays())
-    assert TermStore.from_arrays(load_arrays(path)) == store
+    names = store.to_arrays()
+    save_arrays(path, names)
+    assert TermStore.from_arrays(load_arrays(path, *names)) == store
     whole = path.read_bytes()
     for at in range(0, len(whole), 3):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x11]) + whole[at + 1 :]):
             path.write_bytes(damaged)
-            arrays = load_arrays(path)
+            arrays = load_arrays(path, *names)
             assert arrays is None or TermStore.from_arrays(arrays) == store
