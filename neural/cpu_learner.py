@@ -1,10 +1,13 @@
 """Trains `Network` with cross-entropy and Adam, without torch."""
 
 import copy
+from functools import cache
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from neural.adjacency import undirected
 from neural.network import Layers, Network, initial_layers
 from neural.settings import Architecture
 from symbolic.method import UNKNOWN, Labels
@@ -21,7 +24,9 @@ class CpuLearner:
         reached = [in_valid]
         for _ in range(architecture.layers - 1):
             reached.append(in_valid if is_mlp else reached[-1] | (links @ reached[-1] > 0))
-        self._order = np.lexsort((~in_train, -np.sum(reached, axis=0)))
+        # Within each range, linked nodes stay close together, which spares the sparse product cache misses.
+        place = ~in_train if is_mlp else np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
+        self._order = np.lexsort((place, -np.sum(reached, axis=0)))
         self._for_validation = [range(np.count_nonzero(nodes)) for nodes in reversed(reached)]
         # OGB's MLP sees only the training nodes, so batch norm takes its statistics from them alone.
         self._batch = range(np.sum(in_valid), np.sum(in_valid | in_train)) if is_mlp else range(len(x))
@@ -56,6 +61,14 @@ class CpuLearner:
         self.network.layers = self._kept
         self.network.prepare(everything, everything)
         return self.network.forward()[np.argsort(self._order)]
+
+
+@cache
+def load_kernels() -> None:
+    """Take a step on a toy graph, so that compiling does not count as the first seed's time."""
+    labels = Labels(np.array([0, 1]), np.full(2, UNKNOWN), classes=2)
+    links = undirected(np.array([[0], [1]]), nodes=2)
+    CpuLearner(Architecture(hidden=2), np.eye(2, dtype=np.float32), links, labels, lr=0.01, seed=0).step()
 
 
 def cross_entropy(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +10,8 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from neural.settings import Architecture
+from neural.stock import StockModel
+from neural.tensors import csr_tensor
 from symbolic.errors import InputError
 from symbolic.method import UNKNOWN, Labels
 
@@ -41,13 +42,13 @@ class TorchLearner:
         self._targets = torch.tensor(labels.train[labels.train != UNKNOWN], dtype=torch.int64, device=device)
         self._training_rows_only = isinstance(model, Architecture) and model.kind == "mlp"
         if isinstance(model, Architecture):
-            from neural.stock import StockModel
-
             self.model: nn.Module = StockModel(model, x.shape[1], labels.classes)
-            graph = [] if self._training_rows_only else [_csr_tensor(links)]
+            graph = [] if self._training_rows_only else [csr_tensor(links)]
         else:
             self.model = model(in_channels=x.shape[1], out_channels=labels.classes)
-            graph = [torch.tensor(np.stack(links.tocoo().coords), dtype=torch.int64)] if _takes_edges(self.model) else []
+            graph = (
+                [torch.tensor(np.stack(links.tocoo().coords), dtype=torch.int64)] if _takes_edges(self.model) else []
+            )
         self.model.to(device)
         self._x, *self._graph = (tensor.to(device) for tensor in (torch.tensor(x), *graph))
         self._optimiser = torch.optim.Adam(self.model.parameters(), lr=lr)
@@ -87,14 +88,7 @@ class TorchLearner:
 
 
 def _takes_edges(model: nn.Module) -> bool:
-    # PyG's MLP takes a second argument too, but that is `batch`.
-    return list(inspect.signature(model.forward).parameters)[1:2] not in ([], ["batch"]) or any(
-        parameter.kind is parameter.VAR_POSITIONAL for parameter in inspect.signature(model.forward).parameters.values()
-    )
-
-
-def _csr_tensor(links: sparse.csr_array) -> Tensor:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        starts, columns = (torch.tensor(array, dtype=torch.int64) for array in (links.indptr, links.indices))
-        return torch.sparse_csr_tensor(starts, columns, torch.tensor(links.data), links.shape, check_invariants=True)
+    parameters = inspect.signature(model.forward).parameters
+    if "edge_index" in parameters or any(each.kind is each.VAR_POSITIONAL for each in parameters.values()):
+        return True
+    return list(parameters)[1:2] not in ([], ["batch"])  # PyG's MLP takes a second argument, but not for edges

@@ -1,16 +1,15 @@
-"""The protocol that every network is trained by: the best validation epoch, early stopping, and the refit."""
+"""The protocol that every network is trained by: early stopping, and the best validation epoch's weights."""
 
 import math
-import time
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 from scipy.special import softmax
 
+from neural.fit import Fit
 from neural.settings import Schedule
 from symbolic.errors import InputError
-from symbolic.method import UNKNOWN, Labels, Prediction, accuracy
+from symbolic.method import UNKNOWN, Labels
 from symbolic.progress import progress_bar
 
 
@@ -30,25 +29,9 @@ class Learner(Protocol):
         """Evaluate every node with the remembered weights. This ends the training."""
 
 
-def train(name: str, make_learner: Callable[[Labels], Learner], labels: Labels, schedule: Schedule) -> Prediction:
-    """Predict with the weights of the first best validation epoch, or refit for that many epochs on both sets."""
-    start = time.perf_counter()
-    logits, epoch, curves = _fit(name, make_learner, labels, schedule)
-    valid_accuracy = accuracy(logits.argmax(axis=1), labels.valid)
-    if labels.refit and valid_accuracy is not None:
-        both = Labels(labels.known, np.full_like(labels.valid, UNKNOWN), labels.classes)
-        logits, _, _ = _fit(f"{name}, refit", make_learner, both, Schedule(epoch, 0, schedule.lr))
-    confidence = softmax(logits, axis=1).max(axis=1)
-    seconds = time.perf_counter() - start
-    return Prediction(logits.argmax(axis=1), confidence, valid_accuracy, seconds, {"epoch": epoch}, curves)
-
-
 @np.errstate(all="ignore")  # a run that diverges gets one clear error, and no warnings before it
-def _fit(
-    name: str, make_learner: Callable[[Labels], Learner], labels: Labels, schedule: Schedule
-) -> tuple[np.ndarray, int, dict[str, list[float]]]:
-    """Return every node's logits, the epoch that they come from, and the curves."""
-    learner = make_learner(labels)
+def train(name: str, learner: Learner, labels: Labels, schedule: Schedule) -> Fit:
+    """Predict with the weights of the first best validation epoch, or of the last if there are no validation nodes."""
     answers = labels.valid[labels.valid != UNKNOWN]
     losses: list[float] = []
     scores: list[float] = []
@@ -69,7 +52,8 @@ def _fit(
     logits = learner.kept_logits()
     if not np.isfinite(logits.max(axis=1)).all():
         raise _diverged(name, "its output is NaN or infinite")
-    return logits, best_epoch, {"loss": losses} | ({"valid_accuracy": scores} if scores else {})
+    curves = {"loss": losses} | ({"valid_accuracy": scores} if scores else {})
+    return Fit(softmax(logits, axis=1), {"epoch": best_epoch}, curves)
 
 
 def _diverged(name: str, symptom: str) -> InputError:

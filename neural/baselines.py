@@ -1,0 +1,158 @@
+"""The voters' opponents on one set of labels. Nothing is trained twice, and a stored result loads no heavy library."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neural.cache import Cache, Record
+from neural.code_key import code_key
+from neural.fit import Chosen, Fit
+from neural.settings import Architecture, Schedule
+from symbolic.method import UNKNOWN, Labels, Prediction, accuracy
+from symbolic.storage import fingerprint
+from symbolic.terms import TermStore
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from neural.training import Learner
+
+Content = list[str] | TermStore | np.ndarray
+Fitter = Callable[[Labels, Chosen | None], Record]  # gives the fields of a Fit, and its seconds
+
+
+@dataclass(frozen=True)
+class OwnModel:
+    build: Callable[..., Any]  # called with in_channels and out_channels
+    key: str  # stands for its settings and its code
+
+
+class Baselines:
+    def __init__(self, edge_index: np.ndarray, labels: Labels, cache_dir: Path) -> None:
+        self._edges, self._labels, self._cache = edge_index, labels, Cache(cache_dir / "results")
+
+    def network(
+        self, name: str, model: Architecture | OwnModel, x: np.ndarray, schedule: Schedule, seed: int, device: str
+    ) -> Prediction:
+        is_ours = isinstance(model, Architecture)
+        edges = self._edges[:, :0] if isinstance(model, Architecture) and model.kind == "mlp" else self._edges
+
+        def fit(labels: Labels, chosen: Chosen | None) -> Record:
+            from neural.adjacency import undirected
+            from neural.training import train
+
+            def work() -> Fit:
+                learner = make_learner(x, undirected(edges, len(x)), labels, schedule.lr, seed)
+                plan = Schedule(int(chosen["epoch"]), 0, schedule.lr) if chosen else schedule
+                return train(f"{name}, seed {seed}", learner, labels, plan)
+
+            make_learner = _learner_for(model, device)
+            return _timed(work)
+
+        learner = "neural.cpu_learner" if is_ours and device == "cpu" else "neural.torch_learner"
+        code = code_key("neural.training", "neural.adjacency", learner)
+        described = asdict(model) if isinstance(model, Architecture) else model.key
+        return self._predict(fingerprint(code, described, x, edges, asdict(schedule), seed, device), fit)
+
+    def linear(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> Prediction:
+        """`load_vectors` gives `features.linear_vectors(content)`, and is called only if there is work to do."""
+        return self._predict(*self._linear(content, load_vectors))
+
+    def label_prop(self) -> Prediction:
+        def fit(labels: Labels, chosen: Chosen | None) -> Record:
+            from neural.propagation import fit_label_prop
+
+            return _timed(partial(fit_label_prop, self._edges, labels, chosen))
+
+        return self._predict(fingerprint("label_prop", code_key("neural.propagation"), self._edges), fit)
+
+    def correct_smooth(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> Prediction:
+        base_key, fit_base = self._linear(content, load_vectors)
+
+        def fit(labels: Labels, chosen: Chosen | None) -> Record:
+            from neural.propagation import fit_correct_smooth
+
+            base = fit_base(labels, chosen and {"C": chosen["C"]})
+            base_fit = Fit(base["probabilities"], base["chosen"])
+            return _timed(partial(fit_correct_smooth, base_fit, self._edges, labels, chosen), base["seconds"])
+
+        return self._predict(fingerprint("correct_smooth", base_key, code_key("neural.propagation"), self._edges), fit)
+
+    def _linear(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> tuple[str, Fitter]:
+        """Its probabilities are stored whole, because Correct & Smooth starts from them."""
+        key = fingerprint(code_key("neural.linear", "neural.features"), content_key(content))
+
+        def compute(labels: Labels, chosen: Chosen | None) -> Record:
+            from neural.linear import fit_linear
+
+            return _timed(partial(fit_linear, load_vectors(), labels, chosen))
+
+        def fit(labels: Labels, chosen: Chosen | None) -> Record:
+            return self._cache.fetch(f"{_run_key(key, labels, chosen)}-all", partial(compute, labels, chosen))[0]
+
+        return key, fit
+
+    def _predict(self, key: str, fit: Fitter) -> Prediction:
+        """Choose on the validation nodes. Under `refit`, learn again from both sets with what was chosen."""
+        labels = self._labels
+        first = self._predict_once(key, fit, labels, None)
+        if not labels.refit or first.valid_accuracy is None:
+            return first
+        both = Labels(labels.known, np.full_like(labels.valid, UNKNOWN), labels.classes)
+        final = self._predict_once(key, fit, both, first.chosen)
+        seconds, reused = first.seconds + final.seconds, first.reused and final.reused
+        return replace(first, labels=final.labels, confidence=final.confidence, seconds=seconds, reused=reused)
+
+    def _predict_once(self, key: str, fit: Fitter, labels: Labels, chosen: Chosen | None) -> Prediction:
+        def compute() -> Record:
+            record = fit(labels, chosen)
+            probabilities = record.pop("probabilities")
+            predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+            valid_accuracy = accuracy(predicted, labels.valid)
+            return record | {"labels": predicted, "confidence": confidence, "valid_accuracy": valid_accuracy}
+
+        record, reused = self._cache.fetch(_run_key(key, labels, chosen), compute)
+        return Prediction(**record, reused=reused)
+
+
+def lsa_features(content: list[str] | TermStore, cache_dir: Path) -> np.ndarray:
+    def compute() -> Record:
+        from neural.features import lsa
+
+        return {"x": lsa(content)}
+
+    key = fingerprint(code_key("neural.features"), content_key(content))
+    return Cache(cache_dir / "features").fetch(key, compute)[0]["x"]
+
+
+def content_key(content: Content) -> str:
+    if isinstance(content, TermStore):
+        return fingerprint(content.heads, content.spans, content.starts)
+    return fingerprint(content)
+
+
+def _run_key(key: str, labels: Labels, chosen: Chosen | None) -> str:
+    return fingerprint(key, labels.train, labels.valid, int(labels.classes), chosen)
+
+
+def _timed(fit: Callable[[], Fit], spent: float = 0) -> Record:
+    start = time.perf_counter()
+    return vars(fit()) | {"seconds": spent + time.perf_counter() - start}
+
+
+def _learner_for(model: Architecture | OwnModel, device: str) -> Callable[..., Learner]:
+    if isinstance(model, Architecture) and device == "cpu":
+        from neural.cpu_learner import CpuLearner, load_kernels
+
+        load_kernels()
+        return partial(CpuLearner, model)
+    from neural.torch_learner import TorchLearner
+
+    return partial(TorchLearner, model if isinstance(model, Architecture) else model.build, device=device)
