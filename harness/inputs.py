@@ -42,8 +42,6 @@ class Inputs:
 
     @property
     def terms(self) -> TermStore:
-        if self._graph.terms is not None:
-            return self._graph.terms
         graph = replace(self._graph, load_texts=lambda: self.texts or []) if self.has_text else self._graph
         return self._once("terms", "parse", lambda: self._parse(graph))
 

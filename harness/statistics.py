@@ -10,7 +10,7 @@ import numpy as np
 
 RESAMPLES = 10_000
 LEVEL = 0.05
-_BATCH = 250  # resamples held in memory at once
+_MAX_KINDS = 64  # of outcome; past this, drawing counts is slow and their normal limit is as good
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Differe
     pairs = [(np.atleast_2d(first), np.atleast_2d(second)) for first, second in pairs]
     resampled = np.mean([_resample(first, second, random) for first, second in pairs], axis=0)
     low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
-    rounding = 1e-12
+    rounding = 1e-8
     tail = min(np.sum(resampled <= rounding), np.sum(resampled >= -rounding))
     mean = np.mean([first.mean() - second.mean() for first, second in pairs])
     return Difference(float(mean), float(low), float(high), min(1.0, float(2 * (tail + 1) / (RESAMPLES + 1))))
@@ -62,14 +62,17 @@ def _resample(first: np.ndarray, second: np.ndarray, random: np.random.Generator
     first_seeds = _seed_shares(len(first), random)
     second_seeds = first_seeds if len(first) == len(second) else _seed_shares(len(second), random)
     seed_weights = np.hstack([first_seeds, -second_seeds])
+    return (_resampled_accuracies(np.vstack([first, second]).astype(bool), random) * seed_weights).sum(axis=1)
 
-    # Nodes with the same outcomes are interchangeable, so it is enough to draw how many there are of each kind.
-    outcomes = np.vstack([first, second]).astype(bool)
+
+def _resampled_accuracies(outcomes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Return `[resamples, seeds]`. Nodes with the same outcomes are interchangeable, so only their counts are drawn."""
+    nodes = outcomes.shape[1]
     packed = np.ascontiguousarray(np.packbits(outcomes, axis=0).T)
     _, examples, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
-    kinds, nodes = outcomes[:, examples].T.astype(float), counts.sum()
-    right = [random.multinomial(nodes, counts / nodes, _BATCH) @ kinds for _ in range(RESAMPLES // _BATCH)]
-    return (np.vstack(right) * seed_weights).sum(axis=1) / nodes
+    if len(counts) > _MAX_KINDS:
+        return random.multivariate_normal(outcomes.mean(axis=1), np.cov(outcomes) / nodes, RESAMPLES)
+    return random.multinomial(nodes, counts / nodes, RESAMPLES) @ outcomes[:, examples].T.astype(float) / nodes
 
 
 def _seed_shares(seeds: int, random: np.random.Generator) -> np.ndarray:

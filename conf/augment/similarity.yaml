@@ -1,0 +1,2 @@
+# Each GNN also runs with edges between similar terms.
+kind: similarity

@@ -1,0 +1,27 @@
+"""The comparison in this process, without MLflow, a report or any output file."""
+
+from collections.abc import Sequence
+
+from hydra import compose, initialize_config_module
+
+from harness.comparison import Comparison
+from harness.config import Config, checked
+from harness.overrides import keep_text
+
+
+def configure(overrides: Sequence[str] = ()) -> Config:
+    """Return the settings that these command-line overrides give."""
+    with initialize_config_module("harness.conf", version_base="1.3"):
+        return checked(compose("config", [keep_text(override) for override in overrides]))
+
+
+def prepare(overrides: Sequence[str] = ()) -> Comparison:
+    """Load and split the graph, and run nothing yet."""
+    return Comparison(configure(overrides))
+
+
+def compare(overrides: Sequence[str] = ()) -> Comparison:
+    comparison = prepare(overrides)
+    for name in comparison.config.method_names:
+        comparison.run(name)
+    return comparison

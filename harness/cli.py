@@ -1,0 +1,116 @@
+"""The command line: Hydra runs each job, and a user's mistake ends in a short message."""
+
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+from hydra.experimental.callback import Callback
+from hydra.types import RunMode
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+from harness.config import checked
+from harness.interrupts import interruptible
+from harness.job import Job, MethodsFailed
+from harness.overrides import keep_text, swept_keys
+from harness.provenance import Origin, new_id
+from harness.secrets import hide_password, redact
+from harness.terminal import printable
+from symbolic.errors import InputError
+
+_EXPECTED = (InputError, MethodsFailed, HydraException, OmegaConfBaseException, OSError)
+
+
+class SweepWatcher(Callback):
+    """Hydra tells only a callback, and only in this process, that a sweep has begun."""
+
+    config: DictConfig | None = None
+
+    def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
+        SweepWatcher.config = config
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run the command with these arguments, and return its exit status."""
+    # Hydra saves and logs its arguments, so it never sees the password.
+    arguments = [keep_text(hide_password(a) if a.lstrip("+").startswith("tracking") else a) for a in arguments]
+    invocation, SweepWatcher.config = new_id(), None
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors then come here, instead of being printed with a traceback
+    sys.argv[1:] = arguments
+
+    @hydra.main(config_path="pkg://harness.conf", config_name="config", version_base="1.3")
+    def task(composed: DictConfig) -> None:
+        _run_job(composed, arguments, invocation)
+
+    try:
+        with interruptible():
+            try:
+                task()
+            finally:
+                if SweepWatcher.config is not None:
+                    from harness.sweep import close_sweep
+
+                    _mask_saved_configs(Path(SweepWatcher.config.hydra.sweep.dir))
+                    interrupted = isinstance(sys.exception(), KeyboardInterrupt)
+                    close_sweep(SweepWatcher.config, invocation, _command(arguments), interrupted)
+    except KeyboardInterrupt as interrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 128 + getattr(interrupt, "number", signal.SIGINT)
+    except (*_EXPECTED, _Stopped) as error:
+        print(f"error: {_message(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+class _Stopped(BaseException):
+    """Carries a lone job's error past Hydra, which would add lines of its own."""
+
+
+def _run_job(composed: DictConfig, arguments: list[str], invocation: str) -> None:
+    job = HydraConfig.get()
+    folder, in_sweep = Path(job.runtime.output_dir), job.mode == RunMode.MULTIRUN
+    if job.output_subdir:
+        _mask_saved_configs(folder / job.output_subdir)
+    try:
+        origin = _sweep_origin(job, arguments, invocation) if in_sweep else Origin(_command(arguments), invocation)
+        Job(checked(composed), origin, folder).run(in_sweep)
+    except _EXPECTED as error:
+        if in_sweep:
+            raise InputError(_message(error)) from None
+        raise _Stopped(_message(error)) from None
+
+
+def _sweep_origin(job: Any, arguments: list[str], invocation: str) -> Origin:
+    preset = [f"{key}={values}" for key, values in (job.sweeper.get("params") or {}).items()]
+    given = [argument for argument in arguments if "=" in argument and not argument.startswith("-")]
+    values = {key.lstrip("+"): value for key, _, value in (override.partition("=") for override in job.overrides.task)}
+    swept = {key: redact(values[key]) for key in swept_keys([*preset, *given]) if key in values}
+    return Origin(_command(job.overrides.task), invocation, swept, job.job.num)
+
+
+def _command(arguments: Sequence[str]) -> str:
+    return redact(f"python -m harness {shlex.join(arguments)}".strip())
+
+
+def _mask_saved_configs(folder: Path) -> None:
+    """A password in a user's own config file is copied by Hydra before any of our code runs."""
+    for path in folder.glob("*.yaml"):
+        text = path.read_text(encoding="utf-8")
+        if redact(text) != text:
+            path.write_text(redact(text), encoding="utf-8")
+
+
+def _message(error: BaseException) -> str:
+    """Join the error and, for Hydra's, its cause, leaving out the lines that describe Hydra's own state."""
+    causes = [error, error.__cause__] if isinstance(error, HydraException) and error.__cause__ else [error]
+    text = "\n".join(str(cause).partition("Config search path:")[0] for cause in causes)
+    internal = ("full_key:", "reference_type=", "object_type=")
+    lines = [line for line in text.splitlines() if line.strip() and not line.strip().startswith(internal)]
+    return printable(redact("\n".join(lines)))

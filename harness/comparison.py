@@ -1,0 +1,131 @@
+"""One graph, one split, and the methods run on it. Test labels meet predictions here and nowhere else."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from harness.config import AUGMENTED, Config
+from harness.graph import TEST
+from harness.inputs import Inputs
+from harness.methods import neural, voters
+from harness.parsing import graph_terms
+from harness.sources.load import load_graph
+from harness.split import make_split, reveal_labels
+from symbolic.errors import InputError
+from symbolic.method import UNKNOWN, Prediction, accuracy
+from symbolic.storage import fingerprint
+
+if TYPE_CHECKING:
+    from symbolic import DiffusionVoter, Voter
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    edges: np.ndarray
+    seconds: float
+
+
+class Comparison:
+    def __init__(self, config: Config) -> None:
+        start = time.perf_counter()
+        self.config = config
+        self.source = load_graph(config.data, config.cache)
+        self.split = make_split(self.source, config.split)
+        self.graph, self.labels = reveal_labels(self.source, self.split, refit=config.known_labels == "train_valid")
+        self.test = np.flatnonzero(self.split == TEST)
+        self.truth = self.graph.labels[self.test]
+        self.explained = self._find(config.explain)
+        self.inputs = Inputs(
+            self.graph,
+            config.cache,
+            parse=lambda graph: graph_terms(graph, config.parser, config.cache),
+            featurise=lambda inputs: neural.load_features(inputs, config.neural),
+        )
+        self.inputs.seconds["load"] = time.perf_counter() - start
+        self.predictions: dict[str, list[Prediction]] = {}
+        self.voter: Voter | None = None
+        self.diffusion_voter: DiffusionVoter | None = None
+        self.augmentation: Augmentation | None = None
+        self.limits: dict[str, float | None] = {"network": None, "content": None}
+
+    def run(self, name: str) -> None:
+        """Run one of `config.method_names`, and keep a prediction for each of its seeds."""
+        if name == "voter":
+            prediction, self.voter = voters.run_voter(self.inputs, self.labels, self.config.symbolic)
+            self.predictions[name] = [prediction]
+            if len(self.test):
+                self.limits.update(self.voter.limits(self.test, self.truth))
+        elif name == "diffusion_voter":
+            prediction, self.diffusion_voter = voters.run_diffusion_voter(self.inputs, self.labels)
+            self.predictions[name] = [prediction]
+        elif name.endswith(AUGMENTED):
+            added = self.augmentation = self.augmentation or self._augment()
+            inputs = self.inputs.with_edges(added.edges)
+            seeds = neural.run(name.removesuffix(AUGMENTED), inputs, self.labels, self.config.neural)
+            self.predictions[name] = [replace(seed, seconds=seed.seconds + added.seconds) for seed in seeds]
+        else:
+            self.predictions[name] = neural.run(name, self.inputs, self.labels, self.config.neural)
+
+    def correct(self, name: str) -> np.ndarray:
+        """Return a boolean `[seeds, test nodes]` array."""
+        return np.array([seed.labels[self.test] == self.truth for seed in self.predictions[name]])
+
+    def test_accuracies(self, name: str) -> list[float | None]:
+        if self.config.data.source == "arxiv" and len(self.test):
+            from harness.arxiv_data import ogb_accuracy
+
+            return [ogb_accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
+        return [accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
+
+    def test_accuracy(self, name: str) -> float | None:
+        return _mean(self.test_accuracies(name))
+
+    def valid_accuracy(self, name: str) -> float | None:
+        return _mean([seed.valid_accuracy for seed in self.predictions[name]])
+
+    def seconds(self, name: str) -> float:
+        """Return the mean time of one seed."""
+        return float(np.mean([seed.seconds for seed in self.predictions[name]]))
+
+    @cached_property
+    def majority_label(self) -> int:
+        """The most frequent known label. A tie goes to the greatest, as in the voter."""
+        counts = np.bincount(self.labels.known[self.labels.known != UNKNOWN])
+        return int(np.flatnonzero(counts == counts.max())[-1])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the data as it was read, whatever the methods, the parser or the split's seed."""
+        graph = self.source
+        content: list[object] = []
+        if graph.terms is not None:
+            content = list(graph.terms.to_arrays().values())
+        elif self.config.data.source != "arxiv":  # its text is a download that some methods never need
+            content = [self.inputs.texts if self.inputs.has_text else self.inputs.own_features]
+        return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
+
+    def _augment(self) -> Augmentation:
+        from harness.augment import added_edges
+
+        settings = self.config.augment
+        start, loading = time.perf_counter(), sum(self.inputs.seconds.values())
+        edges = added_edges(settings.kind, self.inputs, self.labels, settings.sim, settings.k)
+        return Augmentation(edges, time.perf_counter() - start - (sum(self.inputs.seconds.values()) - loading))
+
+    def _find(self, ids: list[str]) -> list[int]:
+        try:
+            return [self.graph.ids.index(wanted) for wanted in dict.fromkeys(ids)]
+        except ValueError:
+            missing = next(wanted for wanted in ids if wanted not in self.graph.ids)
+            examples = ", ".join(map(repr, self.graph.ids[:3]))
+            raise InputError(f"explain: no node has the id {missing!r}; the first ids are {examples}") from None
+
+
+def _mean(values: list[float | None]) -> float | None:
+    measured = [value for value in values if value is not None]
+    return float(np.mean(measured)) if measured else None

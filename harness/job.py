@@ -1,0 +1,121 @@
+"""One job from start to end. Whatever stops it, the methods that finished are on disk and no run stays RUNNING."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+
+from harness.comparison import Comparison
+from harness.config import Config
+from harness.explanations import explain
+from harness.interrupts import interruptible, uninterrupted
+from harness.provenance import Origin, versions
+from harness.results import Results, describe_data, score, write_json, write_predictions
+from harness.secrets import redact
+from harness.terminal import say, show_table
+from harness.tracking import Tracker
+from harness.wording import accuracy_table, augmentation_lines, headline
+from symbolic.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+class MethodsFailed(Exception):
+    """Raised once the other methods have run and been saved."""
+
+
+class Job:
+    def __init__(self, config: Config, origin: Origin, folder: Path) -> None:
+        self.config, self.origin, self.folder = config, origin, folder
+        self.tracker = Tracker(config, origin)  # first, so that a store out of reach costs no work
+        self.results: Results = {}
+        self.failures: dict[str, str] = {}
+
+    def run(self, in_sweep: bool = False) -> None:
+        status = "FAILED"
+        try:
+            with interruptible():
+                comparison = Comparison(self.config)
+                if self.config.export:
+                    _export(comparison, Path(self.config.export).expanduser())
+                if self.config.methods:
+                    self.tracker.start(describe_data(comparison))
+                for name in self.config.method_names:
+                    self._run_method(comparison, name)
+                if comparison.predictions:
+                    self._conclude(comparison, in_sweep)
+            if self.failures:
+                raise MethodsFailed("\n".join(f"{name} failed: {why}" for name, why in self.failures.items()))
+            status = "FINISHED"
+        except (KeyboardInterrupt, SystemExit):
+            status = "KILLED"
+            if self.results:
+                log.warning("The results of %s are in %s", ", ".join(self.results["methods"]), self.folder)
+            raise
+        finally:
+            self.tracker.close(status)
+
+    def _run_method(self, comparison: Comparison, name: str) -> None:
+        log.info("Running %s", name)
+        self.tracker.start_method(name)
+        try:
+            comparison.run(name)
+        except Exception as error:
+            self.failures[name] = self._describe(error)
+            comparison.predictions.pop(name, None)
+            log.info("%s failed", name, exc_info=True)
+            self.tracker.fail_method(name, self.failures[name])
+            if self.results:
+                self._save(comparison)
+        else:
+            self._save(comparison)
+            self.tracker.finish_method(name, self.results, comparison.predictions[name])
+
+    def _describe(self, error: Exception) -> str:
+        if isinstance(error, InputError):
+            return redact(str(error))
+        return redact(f"{type(error).__name__}: {error} (details in {self.folder / 'harness.log'})")
+
+    def _save(self, comparison: Comparison) -> None:
+        with uninterrupted():
+            waiting = set(self.config.method_names) - set(comparison.predictions)
+            run = asdict(self.origin) | {"mlflow_run": self.tracker.parent, "versions": versions()}
+            self.results = score(comparison) | {"complete": not waiting, "failed": self.failures, "run": run}
+            self.results["settings"] = _redacted(asdict(self.config))
+            (self.folder / "report.html").unlink(missing_ok=True)  # an earlier run's, if the folder is used again
+            write_predictions(self.folder / "predictions.csv", comparison)
+            write_json(self.folder / "results.json", self.results)
+
+    def _conclude(self, comparison: Comparison, in_sweep: bool) -> None:
+        results = self.results
+        for node in comparison.explained:
+            for method, explanation in explain(comparison, node).items():
+                say("", f"{method}: {explanation.describe(comparison.graph.ids, comparison.graph.label_names)}")
+        if not in_sweep:
+            show_table(accuracy_table(results))
+            say(
+                "", headline(results), *(augmentation_lines(results["augmentation"]) if results["augmentation"] else [])
+            )
+        files = [self.folder / "results.json", self.folder / "predictions.csv"]
+        if self.config.report:
+            from harness.report.page import write_report
+
+            files.append(self.folder / "report.html")
+            write_report(files[-1], comparison, results)
+        self.tracker.log_results(results, files)
+        if not in_sweep:
+            say("", f"Wrote {', '.join(file.name for file in files)} in {self.folder}")
+            if self.tracker.store and not self.tracker.failed:
+                say(self.tracker.store.how_to_open)
+
+
+def _export(comparison: Comparison, path: Path) -> None:
+    from harness.export import export_facts
+
+    export_facts(path, comparison.source, comparison.split, comparison.inputs.terms)
+    log.info("Wrote the graph as facts to %s", path)
+
+
+def _redacted(settings: object) -> object:
+    if isinstance(settings, dict):
+        return {key: _redacted(value) for key, value in settings.items()}
+    return redact(settings) if isinstance(settings, str) else settings

@@ -1,0 +1,40 @@
+"""Where Hydra's override grammar would change or refuse a user's text, quote it first."""
+
+import re
+from collections.abc import Iterable
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+_OVERRIDE = re.compile(r"(\+{0,2}([\w.]+))=(.*)", re.DOTALL)
+_LIST_ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]+?))\s*(?:,|$)""")
+
+
+def keep_text(argument: str) -> str:
+    """Keep the id 1704.1000 from becoming a number, and let a path hold accents or parentheses."""
+    match = _OVERRIDE.fullmatch(argument)
+    if not match:
+        return argument
+    prefix, key, value = match.groups()
+    if key == "explain":
+        listed = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+        ids = ["".join(spellings).replace("${", r"\${") for spellings in _LIST_ITEM.findall(listed)]
+        return f"{prefix}=[{','.join(map(_quoted, ids))}]"
+    try:
+        OverridesParser.create().parse_override(argument)
+    except HydraException:
+        if not value.startswith(("[", "{", "'", '"')):
+            return f"{prefix}={_quoted(value)}"
+    return argument
+
+
+def swept_keys(overrides: Iterable[str]) -> list[str]:
+    """Return the keys that take several values. A later override replaces an earlier one."""
+    parsed = OverridesParser.create().parse_overrides(list(overrides))
+    sweeps = {override.key_or_group: override.is_sweep_override() for override in parsed}
+    return [key for key, swept in sweeps.items() if swept]
+
+
+def _quoted(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()

@@ -1,0 +1,31 @@
+"""Keeps a password in a URI out of everything that is shown or saved."""
+
+import logging
+import os
+import re
+from urllib.parse import quote, unquote
+
+MASK = "***"
+PASSWORD_VARIABLE = "MLFLOW_TRACKING_PASSWORD"
+_PASSWORD = re.compile(r"(://[^/:@\s]*:)(\S+)(?=@)|([?&;](?:password|passwd|pwd)=)([^&;\s'\"]+)", re.IGNORECASE)
+
+
+def redact(text: str) -> str:
+    return _PASSWORD.sub(lambda match: (match[1] or match[3]) + MASK, text)
+
+
+def hide_password(uri: str) -> str:
+    """Move the URI's password to MLflow's own variable, which the workers of a sweep inherit, and mask it."""
+    match = _PASSWORD.search(uri)
+    if match and (password := match[2] or match[4]) != MASK:
+        os.environ[PASSWORD_VARIABLE] = unquote(password)
+    return redact(uri)
+
+
+def restore_password(uri: str) -> str:
+    return uri.replace(MASK, quote(os.environ.get(PASSWORD_VARIABLE, ""), safe=""))
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))

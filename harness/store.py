@@ -1,0 +1,148 @@
+"""The connection to an MLflow store: a SQLite file, another database, or a tracking server."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shlex
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from harness.config import TrackingConfig
+from harness.interrupts import uninterrupted
+from harness.secrets import hide_password, restore_password
+from symbolic.errors import InputError
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+DEFAULT_FILE = "mlflow.db"
+ANSWER_SECONDS = 8
+_SQLITE = "sqlite:///"
+_DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
+# MLflow's own defaults retry for minutes.
+_ENVIRONMENT = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_CONFIGURE_LOGGING": "false",
+}
+
+
+class Store:
+    """Opens the experiment, or raises InputError within seconds. `uri` never holds a password."""
+
+    def __init__(self, config: TrackingConfig) -> None:
+        self.uri = hide_password(config.uri or os.environ.get("MLFLOW_TRACKING_URI") or _SQLITE + DEFAULT_FILE)
+        self.is_server = self.uri.startswith(("http://", "https://"))
+        self.is_database = self.uri.startswith(_DATABASES)
+        self.file: Path | None = None
+        if self.uri.startswith(_SQLITE):
+            self.file = Path(unquote(self.uri.removeprefix(_SQLITE).partition("?")[0])).absolute()
+        os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+        for variable, value in _ENVIRONMENT.items():
+            os.environ.setdefault(variable, value)
+        logging.getLogger("urllib3").setLevel(logging.ERROR)  # a warning for each retry
+        try:
+            with self.exclusive():
+                self.client = self._connect(config.experiment)
+                self.experiment = self._open_experiment(config.experiment)
+        except Exception as error:
+            raise InputError(
+                f"cannot use the MLflow store at {self.uri}: {root_cause(error)}\n"
+                "Set tracking.uri to another store, or tracking.enabled=false."
+            ) from None
+
+    @property
+    def how_to_open(self) -> str:
+        if self.is_server:
+            return f"Open {self._address().rstrip('/')}/#/experiments/{self.experiment}"
+        if self.file == Path(DEFAULT_FILE).absolute() and not os.environ.get("MLFLOW_TRACKING_URI"):
+            return "To browse the runs: mlflow ui"
+        return f"To browse the runs: mlflow ui --backend-store-uri {shlex.quote(self.uri)}"
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Take turns with other processes on a SQLite file, and let no signal leave it half made."""
+        from filelock import FileLock
+
+        with FileLock(f"{self.file}.lock") if self.file else nullcontext(), uninterrupted():
+            yield
+
+    def end_runs(self, tag: str, value: str, status: str) -> None:
+        """End the runs with this tag that are still RUNNING."""
+        with self.exclusive():
+            running = f"tags.`{tag}` = '{value}' and attributes.status = 'RUNNING'"
+            for run in self.client.search_runs([self.experiment], running):
+                self.client.set_terminated(run.info.run_id, status)
+
+    def _address(self) -> str:
+        """Return the URI for MLflow. A server's credentials travel in variables, as its errors quote the URI."""
+        if not self.is_server:
+            # MLflow keeps one engine for each URI, so a relative one would not follow the working folder.
+            query = "".join(self.uri.partition("?")[1:])
+            return f"{_SQLITE}{self.file}{query}" if self.file else restore_password(self.uri)
+        parts = urlsplit(self.uri)
+        if parts.username:
+            os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(parts.username)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+
+    def _connect(self, experiment: str) -> MlflowClient:
+        from mlflow import MlflowClient
+        from sqlalchemy import NullPool, create_engine
+
+        address = self._address()
+        if self.is_database:
+            _promptly(lambda: create_engine(address, poolclass=NullPool).connect().close())
+        client = MlflowClient(address)
+        if not self.is_database:
+            _promptly(lambda: client.get_experiment_by_name(experiment))
+        return client
+
+    def _open_experiment(self, name: str) -> str:
+        from mlflow.exceptions import MlflowException
+
+        if self.client.get_experiment_by_name(name) is None:
+            folder = self.file.parent if self.file else Path.cwd()
+            artifacts = (folder / "mlruns").as_uri() if self.is_database else None
+            try:
+                # The tag opens the experiment on its table of runs, not on traces.
+                self.client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
+            except MlflowException:
+                if self.client.get_experiment_by_name(name) is None:  # else another run has just made it
+                    raise
+        experiment = self.client.get_experiment_by_name(name)
+        if experiment is None or experiment.lifecycle_stage != "active":
+            raise InputError(f"the experiment {name!r} was deleted; restore it, or change tracking.experiment")
+        return experiment.experiment_id
+
+
+def root_cause(error: BaseException) -> str:
+    """Return the first line of the innermost error, which says "Connection refused" without the layers above it."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:200]
+
+
+def _promptly(call: Callable[[], object]) -> None:
+    """Make a call that may hang. An executor would wait for its thread at exit, hence a daemon."""
+    outcome: Future[object] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(ANSWER_SECONDS)
+    if not outcome.done():
+        raise TimeoutError(f"no answer in {ANSWER_SECONDS} seconds")
+    outcome.result()
