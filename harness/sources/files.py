@@ -103,7 +103,7 @@ def _ids(nodes: Table, columns: Columns) -> list[str]:
 
 def _text_names(nodes: Table, columns: Columns) -> list[str]:
     if columns.text is not None:
-        return [str(name) for name in columns.text] if isinstance(columns.text, list) else [str(columns.text)]
+        return [str(name) for name in columns.text] if isinstance(columns.text, list | tuple) else [str(columns.text)]
     if "text" in nodes:
         return ["text"]
     # Running without text beside a column of prose would quietly give a poor result.

@@ -27,6 +27,7 @@ from symbolic.errors import InputError
 TABLE_NAME = re.compile(r"(.+?)\.(csv|tsv|tab|txt|jsonl|ndjson|json|parquet|pq)(\.(gz|bz2|xz|zst|zip))?", re.I)
 MAX_ROW_BYTES = 16_000_000
 _TITLE_ROWS = 50
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError, pa.ArrowException)
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 # Quote and escape: the standard's, Spark's, and none, as in a raw TSV. Left to guess, DuckDB takes 'tis for a quote.
 _QUOTINGS = (('"', '"'), ('"', "\\"), ("", ""))
@@ -67,7 +68,7 @@ def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, lik
     parts = TABLE_NAME.fullmatch(path.name)
     kind = parts[2].lower() if parts else "csv"
     try:
-        with LocalFileSystem().open(str(path), compression="infer") as file:
+        with LocalFileSystem().open(str(path.absolute()), compression="infer") as file:
             content = file.read()
         if kind in ("parquet", "pq"):
             names, cells = _parquet(content)
@@ -75,7 +76,7 @@ def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, lik
             encoding = encoding or _detect_encoding(content, path, like)
             content = _as_utf8(content, encoding, path)
             names, cells = _json_records(content.decode(), path) if "json" in kind else _delimited(content, keys, path)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, ZstdError, pa.ArrowException) as error:
+    except _DAMAGE as error:
         raise InputError(f"cannot read {path}: {error}") from None
     if not cells:
         names, cells = list(keys), [pa.chunked_array([], pa.string())] * len(keys)
@@ -123,8 +124,13 @@ def _parquet(content: bytes) -> tuple[list[str], list[pa.ChunkedArray]]:
     import pyarrow.parquet
 
     table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read()
-    table = table.select([place for place, field in enumerate(table.schema) if not pa.types.is_nested(field.type)])
-    return table.column_names, [_whole_if_possible(column).cast(pa.large_string()) for column in table.columns]
+    table.validate(full=True)
+    names, cells = [], []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # vectors and images aren't text
+            cells.append(_whole_if_possible(column).cast(pa.large_string()))
+            names.append(name)
+    return names, cells
 
 
 def _whole_if_possible(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -7,6 +7,7 @@ import lzma
 import re
 import zipfile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -17,6 +18,7 @@ from hypothesis import strategies as st
 from harness.sources.config import Columns, DataConfig
 from harness.sources.files import read_files
 from harness.sources.load import load_graph
+from harness.split import SplitConfig, make_split
 from symbolic.errors import InputError
 from tests.shared import shared_path
 
@@ -148,6 +150,17 @@ def test_parquet_floats_that_stand_for_integers_match_them(tmp_path):
     edges = pa.table({"source": [1.0], "target": [20_000_000_000.0]})
     graph = contents(read_files(write(tmp_path, nodes_parquet=parquet(nodes), edges_parquet=parquet(edges))))
     assert (graph["labels"], graph["edges"]) == (["4", None, None], [[0], [1]])
+
+
+def test_parquet_from_pandas_with_an_index_categories_dates_and_images(tmp_path):
+    frame = pd.DataFrame(
+        {"label": pd.Categorical(list("xyxyxy")), "image": [b"\xff"] * 6}, pd.Index(list("abcdef"), name="id")
+    )
+    frame["day"] = pd.date_range("2020-01-01", periods=6, tz="Europe/Paris", unit="ns")[::-1]
+    frame.to_parquet(tmp_path / "nodes.parquet")
+    graph = read_files(tmp_path)
+    assert (graph.ids, graph.labels.tolist()) == (list("abcdef"), [0, 1] * 3)
+    assert make_split(graph, SplitConfig(by="day")).tolist() == [2, 1, 0, 0, 0, 0]
 
 
 def test_split_names_as_people_spell_them(tmp_path):
