@@ -92,9 +92,8 @@ class _Folder:
         try:
             download(self.urls[name], self.path / name, is_whole)
         except OSError as error:
-            cause = "no connection" if "Max retries" in str(error) else error
             wanted = "".join(f"\n  {url}  as  {self.path / file}" for file, url in self.urls.items())
-            raise InputError(f"could not download {name}: {cause}. Fetch these two files yourself:{wanted}") from None
+            raise InputError(f"could not download {name}: {error}. Fetch these two files yourself:{wanted}") from None
 
     @contextmanager
     def opened(self, name: str) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import requests
 import smart_open.http
 from filelock import FileLock
 from urllib3.exceptions import HTTPError
@@ -40,7 +41,9 @@ def _transfer(url: str, partial: Path) -> None:
         try:
             _append_rest(url, partial)
             return
-        except HTTPError as error:  # a connection that broke midway; one that is refused raises OSError at once
+        except requests.ConnectionError as error:
+            raise OSError(error if isinstance(error, requests.exceptions.SSLError) else "no connection") from None
+        except HTTPError as error:  # a connection that broke midway
             if not attempts_left:
                 raise OSError("the connection keeps breaking; the next run resumes from here") from error
 
