@@ -12,10 +12,15 @@ def clean_edges(sources: np.ndarray, targets: np.ndarray, nodes: int) -> tuple[n
     """
     unknown = (sources < 0) | (targets < 0)
     loops = (sources == targets) & ~unknown
-    edges = np.stack([sources, targets]).astype(np.int64, copy=False)[:, ~(unknown | loops)]
-    first = np.sort(np.unique(edges[0] * nodes + edges[1], return_index=True)[1])
-    dropped = {"repeated": edges.shape[1] - len(first), "self_loops": int(loops.sum()), "unknown": int(unknown.sum())}
-    return np.ascontiguousarray(edges[:, first]), dropped
+    edges = np.stack([sources, targets]).astype(np.int64, copy=False)
+    if unknown.any() or loops.any():
+        edges = edges.compress(~(unknown | loops), axis=1)
+    keys = edges[0] * nodes + edges[1]
+    ordered = np.sort(keys)  # several times quicker than finding each edge's first place
+    repeated = int((ordered[1:] == ordered[:-1]).sum())
+    if repeated:
+        edges = edges.take(np.sort(np.unique(keys, return_index=True)[1]), axis=1)
+    return edges, {"repeated": repeated, "self_loops": int(loops.sum()), "unknown": int(unknown.sum())}
 
 
 def outgoing(edge_index: np.ndarray, nodes: int) -> tuple[np.ndarray, np.ndarray]:

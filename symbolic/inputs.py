@@ -20,7 +20,7 @@ def _integers(values: Any, name: str) -> np.ndarray:
     array = as_array(values)
     if array.size and array.dtype.kind not in "iu":
         raise InputError(f"{name} must hold integers, not {array.dtype}")
-    return array.astype(np.int64)
+    return np.require(array, np.int64, ["C_CONTIGUOUS", "WRITEABLE"])  # the one form that kernels compile for
 
 
 def as_nodes(nodes: Any, count: int, name: str = "nodes") -> np.ndarray:
@@ -33,7 +33,8 @@ def as_nodes(nodes: Any, count: int, name: str = "nodes") -> np.ndarray:
             raise InputError(f"the mask {name} has {len(array)} entries for {count} nodes")
         return np.flatnonzero(array)
     array = _integers(array, name)
-    for stray in array[(array < 0) | (array >= count)][:1]:
+    if len(array) and not 0 <= array.min() <= array.max() < count:
+        stray = array.min() if array.min() < 0 else array.max()
         raise InputError(f"{name} names node {stray}, but the nodes run from 0 to {count - 1}")
     return array
 
@@ -48,4 +49,4 @@ def as_labelled_graph(terms: Iterable[Term], edge_index: Any, y: Any) -> tuple[T
     if edges.size and (edges.ndim != 2 or len(edges) != 2):
         raise InputError(f"edge_index has the shape {edges.shape}; supply [2, edges]: the sources, then the targets")
     sources, targets = as_nodes(edges.ravel(), len(store), "edge_index").reshape(2, -1)
-    return store, clean_edges(sources, targets, len(store))[0], labels.ravel()
+    return store, clean_edges(sources, targets, len(store))[0], labels.flatten()

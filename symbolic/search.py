@@ -20,7 +20,7 @@ from symbolic.terms import Term, TermStore
 
 SHORTLIST = 20  # candidates for each match wanted, under a path similarity
 _DENSE_SHARE = 1 / 16  # a feature that more of the collection has than this is quicker as a dense row
-_TILE = 2064  # fits the first cache; not a power of two, whose strides would collide there
+_TILE = 2112  # fits the first cache; not a power of two, whose strides would collide there
 
 # Fills rows of terms and of their scores, for a batch of queries.
 Finder = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
@@ -128,7 +128,7 @@ class _BagSearch:
         )
 
         def find(batch: np.ndarray, best: np.ndarray, top: np.ndarray) -> None:
-            space = search_kernels.new_workspace(index, tile, size)
+            space = search_kernels.new_workspace(index, k, tile, size)
             search_kernels.search(batch, self.bags, self.matrix.indices, self.formula, index, space, best, top)
 
         return find

@@ -7,14 +7,13 @@ bound on every score. The few terms whose bound could place them are then scored
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from symbolic.kernels import lean_kernel
-from symbolic.similarities.bag_kernels import Bags, finish, score_lists
+from symbolic.similarities.bag_kernels import JACCARD, ROOT, Bags, finish, score_lists
 from symbolic.similarities.hashing import extend
 
-_FUSED = 4  # dense rows added in one pass
+_FUSED = 8  # dense rows added in one pass
 
 
 class Index(NamedTuple):
@@ -33,6 +32,9 @@ class Index(NamedTuple):
 class Workspace(NamedTuple):
     bounds: np.ndarray  # float32, by place
     peaks: np.ndarray  # the greatest bound at each offset within a tile
+    highest: np.ndarray  # the k + 1 highest peaks, and where they are
+    highest_offsets: np.ndarray
+    sums: np.ndarray  # uint16, by offset
     rows: np.ndarray  # the query's dense rows, and their factors
     factors: np.ndarray
     candidates: np.ndarray
@@ -42,11 +44,14 @@ class Workspace(NamedTuple):
     table_weights: np.ndarray
 
 
-def new_workspace(index: Index, tile: int, table_size: int) -> Workspace:
+def new_workspace(index: Index, k: int, tile: int, table_size: int) -> Workspace:
     places, rows = len(index.sizes), len(index.dense) + _FUSED
     return Workspace(
         bounds=np.empty(places, np.float32),
         peaks=np.empty(tile, np.float32),
+        highest=np.empty(k + 1),
+        highest_offsets=np.empty(k + 1, np.int64),
+        sums=np.empty(tile, np.uint16),
         rows=np.zeros(rows, np.int64),
         factors=np.empty(rows, np.float32),
         candidates=np.empty(places, np.int64),
@@ -89,20 +94,46 @@ def keep_best(queries: np.ndarray, others: np.ndarray, scores: np.ndarray, best:
                 offer(best[row], top[row], others[row, at], scores[row, at])
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True, _nrt=False)  # bounds need no exact rounding
+@lean_kernel
+def _sum_rows(sums: np.ndarray, dense: np.ndarray, first: int, rows: np.ndarray, factors: np.ndarray) -> np.float32:
+    """Sum eight rows in 16 bits, which have twice the lanes of floats, and return the unit. Factors are rounded up."""
+    unit = factors[:_FUSED].sum() / (256 - _FUSED)
+    r0, r1, r2, r3 = dense[rows[0], first:], dense[rows[1], first:], dense[rows[2], first:], dense[rows[3], first:]
+    r4, r5, r6, r7 = dense[rows[4], first:], dense[rows[5], first:], dense[rows[6], first:], dense[rows[7], first:]
+    f0, f1, f2, f3 = _up(factors[0], unit), _up(factors[1], unit), _up(factors[2], unit), _up(factors[3], unit)
+    f4, f5, f6, f7 = _up(factors[4], unit), _up(factors[5], unit), _up(factors[6], unit), _up(factors[7], unit)
+    for at in range(len(sums)):
+        low = f0 * r0[at] + f1 * r1[at] + f2 * r2[at] + f3 * r3[at]
+        high = f4 * r4[at] + f5 * r5[at] + f6 * r6[at] + f7 * r7[at]
+        sums[at] = low + high
+    return np.float32(unit)
+
+
+@lean_kernel
+def _up(factor: float, unit: float) -> np.uint16:
+    return np.uint16(np.ceil(factor / unit))
+
+
+@lean_kernel
+def _finish_bounds(formula: int, bounds: np.ndarray, size: np.float32, sizes: np.ndarray) -> None:
+    for at in range(len(bounds)):
+        bounds[at] = finish(formula, bounds[at], size, sizes[at])
+
+
+@lean_kernel
 def _bound_tile(first: int, rows: int, size: np.float32, formula: int, index: Index, space: Workspace) -> None:
-    peaks = space.peaks
-    bounds, sizes = space.bounds[first:], index.sizes[first:]
+    bounds, sums = space.bounds[first : first + len(space.peaks)], space.sums
     for group in range(0, rows, _FUSED):
-        chosen, factors = space.rows[group:], space.factors[group:]
-        a, b = index.dense[chosen[0], first:], index.dense[chosen[1], first:]
-        c, d = index.dense[chosen[2], first:], index.dense[chosen[3], first:]
-        p, q, r, s = factors[0], factors[1], factors[2], factors[3]
-        for at in range(len(peaks)):
-            bounds[at] += p * np.float32(a[at]) + q * np.float32(b[at]) + r * np.float32(c[at]) + s * np.float32(d[at])
-    for at in range(len(peaks)):
-        bound = bounds[at] = finish(formula, bounds[at], size, sizes[at])
-        peaks[at] = bound if bound > peaks[at] else peaks[at]
+        unit = _sum_rows(sums, index.dense, first, space.rows[group:], space.factors[group:])
+        for at in range(len(sums)):
+            bounds[at] += unit * np.float32(sums[at])
+    if formula == JACCARD:  # a constant formula lets the loop use vector instructions
+        _finish_bounds(JACCARD, bounds, size, index.sizes[first:])
+    elif formula == ROOT:
+        _finish_bounds(ROOT, bounds, size, index.sizes[first:])
+    bits, peak_bits = bounds.view(np.int32), space.peaks.view(np.int32)  # ordered as the floats are, and quicker
+    for at in range(len(bits)):
+        peak_bits[at] = max(peak_bits[at], bits[at])
 
 
 @lean_kernel
@@ -136,18 +167,19 @@ def search(
     top: np.ndarray,
 ) -> None:
     """Fill each query's row of `best` and `top`, as `offer` does."""
-    bounds, peaks = space.bounds, space.peaks
+    bounds, peaks, highest = space.bounds, space.peaks, space.highest
     for row in range(len(queries)):
         query, threshold = queries[row], top[row, 0]
         _bound_scores(query, bags, columns, formula, index, space)
         rounding = 1 - (bags.starts[query + 1] - bags.starts[query] + 32) * 2.0**-21  # of single-precision sums
 
-        # The k-th highest peak guesses the k-th score. A second round takes whatever the true one still admits.
+        # The highest peaks, one of which may be the query's own, give k candidates and so a score to beat.
+        # A second round takes whatever else could beat it.
+        highest[:], space.highest_offsets[:] = threshold, -1
         for offset in range(len(peaks)):
-            if peaks[offset] > top[row, -1]:
-                offer(best[row], top[row], offset, peaks[offset])
-        floor, ceiling = top[row, -1] * rounding, np.inf
-        best[row], top[row] = -1, threshold
+            if peaks[offset] > highest[-1]:
+                offer(space.highest_offsets, highest, offset, peaks[offset])
+        floor, ceiling = highest[-1] * rounding, np.inf
         while floor < ceiling:
             count = 0
             for offset in range(len(peaks)):

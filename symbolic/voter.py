@@ -127,7 +127,7 @@ class _Electorate:
         self.known = np.concatenate([np.flatnonzero((y != UNKNOWN) & (is_valid == last)) for last in (False, True)])
         self.labels = np.full(len(y), UNKNOWN)  # renumbered without gaps, in the same order
         self.label_values, self.labels[self.known] = np.unique(y[self.known], return_inverse=True)
-        self.cited_starts, self.cited = outgoing(edges[:, y[edges[1]] != UNKNOWN], len(y))
+        self.cited_starts, self.cited = outgoing(edges.compress((y != UNKNOWN)[edges[1]], axis=1), len(y))
         self.peers = self.known[first_of_each(self.labels[self.known], settings.peers_per_label)]
 
     def poll(self, step: str, nodes: np.ndarray) -> Poll:
