@@ -28,6 +28,11 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
     return numba.njit(**_options, _nrt=False)(function)
 
 
+def inline_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a lean kernel into its callers, where passing its arrays would cost more than its work."""
+    return numba.njit(**_options, _nrt=False, forceinline=True)(function)
+
+
 def thread_count() -> int:
     """Return the cores that this process may use, or NUMBA_NUM_THREADS if that is set."""
     return int(vars(numba.config)["NUMBA_NUM_THREADS"])

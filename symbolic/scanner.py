@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.kernels import inline_kernel, lean_kernel
 from symbolic.terms import MAX_TERM_SYMBOLS
 
 PROBLEMS = (
@@ -114,9 +114,14 @@ def _skip_quoted(text: np.ndarray, at: int) -> int:
     return at + 1
 
 
-@lean_kernel
+@inline_kernel
 def skip_token(text: np.ndarray, start: int) -> int:
     at = start
+    if text[at] >= ord("a") and _WORD[text[at]]:  # by far the most common, so first, and with an unchecked index
+        end = np.uint64(at)
+        while _WORD[text[end]]:
+            end += np.uint64(1)
+        return np.int64(end)  # type: ignore[return-value]
     if text[at] == ord("'") or text[at] == ord('"'):
         return _skip_quoted(text, at)
     at += text[at] == ord("-") and is_digit(text[at + 1])
@@ -136,7 +141,7 @@ def skip_token(text: np.ndarray, start: int) -> int:
     return at if at > start else failure(NO_TERM, at)
 
 
-@lean_kernel
+@inline_kernel
 def intern(text: np.ndarray, start: int, end: int, space: Workspace) -> int:
     """Return the number of the token `text[start:end]`, or -1 if there is no room for it."""
     slots, tokens = space.slots, space.tokens

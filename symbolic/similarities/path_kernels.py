@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.kernels import inline_kernel, lean_kernel
 from symbolic.similarities.hashing import extend
 
 _MARK_BITS = 14
@@ -70,7 +70,7 @@ def _mark(head: int, depth: int) -> np.uint32:
     return code >> np.uint32(32 - _MARK_BITS)
 
 
-@lean_kernel
+@inline_kernel
 def _count(sequence: int, x: int, y: int, space: Workspace) -> bool:
     """Note a sequence that ends at this pair, and return whether it is new in this round."""
     seen, current = space.seen, space.counts[0]
@@ -84,7 +84,7 @@ def _count(sequence: int, x: int, y: int, space: Workspace) -> bool:
     return True
 
 
-@lean_kernel
+@inline_kernel
 def _note_end(x: int, y: int, space: Workspace) -> None:
     count = space.counts[1]
     if count < len(space.ends):
@@ -92,7 +92,7 @@ def _note_end(x: int, y: int, space: Workspace) -> None:
     space.counts[1] = count + 1
 
 
-@lean_kernel
+@inline_kernel
 def _forest(a: int, b: int, shapes: Shapes, split_depth: int, space: Workspace) -> int:
     """Return `forest(a, b, split_depth)` for the terms at these offsets, or -1 if the sequences don't fit."""
     a_heads, a_spans = shapes.heads[a:], shapes.spans[a:]
