@@ -30,7 +30,7 @@ def _read_name(text: np.ndarray, at: int, space: Workspace, problem: int) -> tup
     value, plain = 0, end - at == 1 or (end - at <= MAX_DIGITS and text[at] != ord("0"))
     for position in range(at, end):
         plain &= is_digit(text[position])
-        value = value * 10 + text[position] - ord("0")
+        value = value * 10 + int(text[position]) - ord("0")
     if not plain:
         value = -1 - intern(text, at, end, space)
         if value == 0:
