@@ -5,7 +5,9 @@ lock, and a run that is killed has lost only what it had not yet written.
 """
 
 import logging
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -65,13 +67,17 @@ class TermCache:
         if len(small) <= _MAX_SMALL_FILES or not self._writable:
             return
         loaded = {path: found for path in sorted(small) if (found := _load(path))}
+        if len(loaded) < 2:
+            return
         rows = {key: row for row, key in enumerate(key for keys, _ in loaded.values() for key in keys)}
         # In this run's order, so that the next one copies long stretches.
         keys = sorted(rows, key=lambda key: self._rows.get(key, -1))
         terms = _gather([terms for _, terms in loaded.values()], np.array([rows[key] for key in keys], np.int64))
         if packed := self._save(keys, terms):
-            for path in set(loaded) - {packed}:
-                path.unlink(missing_ok=True)
+            with suppress(OSError), packed.open("rb+") as file:  # another run may be packing too
+                os.fsync(file.fileno())  # or a power cut could take both the pack and its parts
+                for path in set(loaded) - {packed}:
+                    path.unlink(missing_ok=True)
 
     def _hold(self, keys: Sequence[bytes], terms: TermStore) -> None:
         self._rows.update(zip(keys, range(self._count, self._count + len(terms)), strict=True))
@@ -110,7 +116,7 @@ def _load(path: Path) -> tuple[list[bytes], TermStore] | None:
 def _gather(stores: Sequence[TermStore], rows: np.ndarray) -> TermStore:
     if not len(rows):
         return TermStore.of([])
-    whole = TermStore.concatenate(stores)
+    whole = stores[0] if len(stores) == 1 else TermStore.concatenate(stores)
     # Copying stretches of consecutive rows is several times as fast as `take`.
     jumps = np.flatnonzero(np.diff(rows) != 1)
     firsts, lasts = rows[np.append(0, jumps + 1)], rows[np.append(jumps, -1)]

@@ -1,5 +1,6 @@
 """What a parser is, and which ones there are. Importing this loads none of them."""
 
+import os
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -63,7 +64,7 @@ class Parser(ABC):
 
 def make_parser(name: str, language: str, model: str | Path | None) -> Parser:
     require_choice("parser", name, PARSERS)
-    return pkgutil.resolve_name(PARSERS[name])(language, None if model is None else str(model))
+    return pkgutil.resolve_name(PARSERS[name])(language, None if model is None else os.path.expanduser(model))  # noqa: PTH111
 
 
 def identity_of(parser: Parser) -> str:

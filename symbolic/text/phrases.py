@@ -1,14 +1,16 @@
 """A parser without a model: each run of content words nests under its last word, as in network(neural(graph))."""
 
+import re
+from array import array
 from collections.abc import Sequence
 from importlib.metadata import version
-from itertools import chain
+from itertools import pairwise
 
 import numpy as np
 import regex
 import Stemmer
 
-from symbolic.arrays import owners_of, select_lists, starts_of
+from symbolic.arrays import owners_of, select_lists
 from symbolic.errors import InputError
 from symbolic.text.parser import Parser
 from symbolic.text.passages import PARAGRAPH_BREAK
@@ -21,6 +23,7 @@ _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khm
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
 # Hyphens and underscores match nothing, so they part two words without ending their run.
 _TOKEN = regex.compile(rf"((?:{_UNSPACED}\p{{M}}*)+)|({_LETTERS}(?:'{_LETTERS})*)|[^-‐_]", regex.VERSION1)
+_ASCII_TOKEN = re.compile(r"([a-z0-9]+)|[^-_]")  # the same, several times as fast
 _CHARACTER = regex.compile(r".\p{M}*")
 _INVISIBLE = regex.compile(r"\p{Cf}")  # soft hyphens, joiners, marks of direction
 
@@ -39,13 +42,14 @@ class PhraseParser(Parser):
         if len(self._chunks) > _MAX_REMEMBERED_CHUNKS:
             self.load()
         chunks = self._chunks
-        # A break closes every text, so no run reaches into the next.
-        numbered = [list(map(chunks.__getitem__, f"{PARAGRAPH_BREAK.sub(' . ', text)} .".split())) for text in texts]
-        chunk_starts = starts_of([len(numbers) for numbers in numbered])
-        chosen = np.fromiter(chain.from_iterable(numbered), np.int64, chunk_starts[-1])
-        token_starts, sources = select_lists(np.array(chunks.starts), chosen)
-        tokens = np.array(chunks.tokens, np.int32)[sources]
-        return _nest(list(chunks.lemmas.symbols), tokens, token_starts[chunk_starts])
+        chosen, chunk_starts = array("i"), [0]
+        for text in texts:
+            # A break closes every text, so no run reaches into the next.
+            chosen.fromlist(list(map(chunks.__getitem__, f"{PARAGRAPH_BREAK.sub(' . ', text)} .".split())))
+            chunk_starts.append(len(chosen))
+        token_starts, sources = select_lists(np.array(chunks.starts), np.array(chosen))
+        tokens = np.array(chunks.tokens)[sources]
+        return _nest(list(chunks.words.lemmas.symbols), tokens, token_starts[chunk_starts])
 
 
 def _nest(symbols: list[str], tokens: np.ndarray, starts: np.ndarray) -> Trees:
@@ -59,43 +63,52 @@ def _nest(symbols: list[str], tokens: np.ndarray, starts: np.ndarray) -> Trees:
     return Trees(symbols, lemmas, heads.astype(np.int32), starts)
 
 
-class _Chunks(dict[str, int]):
-    """Numbers what stands between spaces, so that each distinct chunk is tokenised and stemmed once."""
+class _Words(dict[str, int]):
+    """Each word's stem as a lemma's number, worked out once. A stop word is a break."""
 
     def __init__(self, language: str) -> None:
         self.lemmas = Lemmas()
-        self.tokens: list[int] = []  # chunk `i` stands for `tokens[starts[i]:starts[i + 1]]`
-        self.starts = [0]
-        self._stop_words = {_clean(word) for word in _stop_words(language)}
+        self.stop_words = {_clean(word) for word in _stop_words(language)}
         self._stemmer = _stemmer(language)
-        if not (self._stop_words or self._stemmer or regex.fullmatch("[a-z]{2,3}", language)):
+        if not (self.stop_words or self._stemmer or regex.fullmatch("[a-z]{2,3}", language)):
             raise InputError(f"unknown language {language!r}; give an ISO 639 code such as en, de or zh")
+        self.update(dict.fromkeys(["", *self.stop_words], _BREAK))
+
+    def __missing__(self, word: str) -> int:
+        stem = self._stemmer.stemWord(word) if self._stemmer else word
+        number = self[word] = self.lemmas[stem if len(stem) > 1 else word]
+        return number
+
+
+class _Chunks(dict[str, int]):
+    """Numbers what stands between spaces, so that each distinct chunk is tokenised once."""
+
+    def __init__(self, language: str) -> None:
+        self.words = _Words(language)
+        self.tokens = array("i")  # chunk `i` stands for `tokens[starts[i]:starts[i + 1]]`
+        self.starts = array("q", [0])
 
     def __missing__(self, chunk: str) -> int:
-        if chunk.isascii() and chunk.isalnum():
-            tokens = [self._word(chunk.lower())]
-        else:
-            tokens = [token for match in _TOKEN.findall(_clean(chunk)) for token in self._tokens(*match)]
-        self.tokens += [token for token in tokens if token != DROPPED]
+        for word in self._split(_clean(chunk)):
+            if (token := self.words[word]) != DROPPED:
+                self.tokens.append(token)
         self.starts.append(len(self.tokens))
         number = self[chunk] = len(self)
         return number
 
-    def _tokens(self, unspaced: str, word: str) -> list[int]:
-        if unspaced:
-            # Without spaces or a model to find the words, overlapping pairs of characters stand in for them.
-            characters = [c if c not in self._stop_words else "" for c in _CHARACTER.findall(unspaced)]
-            pairs = zip(characters, characters[1:], strict=False)
-            return [self._word(first + second) if first and second else _BREAK for first, second in pairs]
-        if not word or word in self._stop_words:
-            return [_BREAK]
-        return [self._word(part) for part in word.removesuffix("'s").split("'")]
-
-    def _word(self, word: str) -> int:
-        if word in self._stop_words:
-            return _BREAK
-        stem = self._stemmer.stemWord(word) if self._stemmer else word
-        return self.lemmas[stem if len(stem) > 1 else word]
+    def _split(self, chunk: str) -> list[str]:
+        """Return the words, with an empty one for each mark of punctuation."""
+        if chunk.isascii() and "'" not in chunk:
+            return _ASCII_TOKEN.findall(chunk)
+        words, stop_words = [], self.words.stop_words
+        for unspaced, word in _TOKEN.findall(chunk):
+            if unspaced:
+                # Without spaces or a model to find the words, overlapping pairs of characters stand in for them.
+                pairs = pairwise(_CHARACTER.findall(unspaced))
+                words += ["".join(pair) if stop_words.isdisjoint(pair) else "" for pair in pairs]
+            else:
+                words += [word] if word in stop_words else word.removesuffix("'s").split("'")
+        return words
 
 
 def _clean(text: str) -> str:
@@ -115,6 +128,6 @@ def _stop_words(language: str) -> Sequence[str]:
 
 def _stemmer(language: str) -> Stemmer.Stemmer | None:
     try:
-        return Stemmer.Stemmer(language)
+        return Stemmer.Stemmer(language, 0)  # its own cache only slows it down
     except KeyError:
         return None

@@ -58,7 +58,7 @@ class StanzaParser(Parser):
             raise InputError(f"Stanza can't load its models for {self.language!r}: {error}") from None
 
     def parse(self, texts: Sequence[str]) -> Trees:
-        docs = self.nlp.bulk_process(self._tokenised(texts), processors=set(self.nlp.processors) - {"tokenize"})
+        docs = self.nlp.bulk_process(self._tokenised(texts), processors="pos,lemma,depparse")
         return Trees.of(
             [
                 [(word.lemma or word.text, word.upos, word.head - 1) for word in sentence.words]
@@ -68,6 +68,7 @@ class StanzaParser(Parser):
         )
 
     def _tokenised(self, texts: Sequence[str]) -> list[Any]:
+        """Split into sentences of bounded length. Stanza expands contractions in the same call."""
         docs = self.nlp.bulk_process(["\n\n".join(passages(text)) for text in texts], processors="tokenize")
         for position, doc in enumerate(docs):
             while cuts := _cuts(doc):
@@ -85,14 +86,14 @@ class StanzaParser(Parser):
             stanza.download(
                 self.language, package=self.package, processors=PROCESSORS, download_json=False, logging_level="ERROR"
             )
-        except (KeyError, ValueError) as error:
-            raise InputError(f"Stanza has no {self.package!r} parser for {self.language!r}: {error}") from None
         except OSError as error:
             raise InputError(
                 f"Stanza's models for {self.language!r} could not be downloaded ({type(error).__name__}). "
                 f"Fetch them on another machine with stanza.download({self.language!r}, model_dir=FOLDER) and give "
                 "that folder as parser.model, or use parser=phrases, which needs no model."
             ) from None
+        except (KeyError, ValueError) as error:
+            raise InputError(f"Stanza can't provide {self.package!r} models for {self.language!r}: {error}") from None
 
     def _place(self) -> dict[str, str]:
         if not self.folder:

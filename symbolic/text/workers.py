@@ -1,12 +1,13 @@
 """Where shards are parsed: in this process, on this machine's cores, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -24,6 +25,7 @@ _CHARACTERS_IN_FLIGHT = 200_000_000  # bounds what a cluster's scheduler holds
 _CONNECT_SECONDS = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
 
+log = logging.getLogger(__name__)
 _worker = threading.local()  # a loaded parser serves one thread
 
 
@@ -120,7 +122,7 @@ def _follow_parent(parent: int) -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("parsing on a cluster needs Dask: pip install 'termvote[dask]'") from None
     try:
@@ -128,4 +130,11 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
-        yield client.get_executor(pure=False)
+        if not client.nthreads():
+            log.warning("The scheduler at %s has no workers yet. Waiting for them.", address)
+        try:
+            yield client.get_executor(pure=False)
+        except (KilledWorker, CancelledError) as error:
+            raise InputError(
+                f"the cluster at {address} gave up ({type(error).__name__}); run again, and the parse will resume"
+            ) from error
