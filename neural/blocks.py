@@ -24,6 +24,7 @@ def sum_over_blocks(work: Callable[[slice], Sums], rows: range) -> Sums:
     bounds = [rows.start + len(rows) * block // (lanes * per_lane) for block in range(1, lanes * per_lane + 1)]
     blocks = list(map(slice, [rows.start, *bounds], bounds))
 
+    @np.errstate(all="ignore")  # the training loop reports a divergence, once
     def run(first: int, last: int) -> list[Sums]:
         return [_total(map(work, blocks[lane * per_lane : (lane + 1) * per_lane])) for lane in range(first, last)]
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import breadth_first_order
 
 from neural.adjacency import undirected
 from neural.network import Layers, Network, initial_layers
@@ -24,8 +24,7 @@ class CpuLearner:
         reached = [in_valid]
         for _ in range(architecture.layers - 1):
             reached.append(in_valid if is_mlp else reached[-1] | (links @ reached[-1] > 0))
-        # Within each range, linked nodes stay close together, which spares the sparse product cache misses.
-        place = ~in_train if is_mlp else np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
+        place = ~in_train if is_mlp else _nearby_places(links)
         self._order = np.lexsort((place, -np.sum(reached, axis=0)))
         self._for_validation = [range(np.count_nonzero(nodes)) for nodes in reversed(reached)]
         # OGB's MLP sees only the training nodes, so batch norm takes its statistics from them alone.
@@ -61,6 +60,14 @@ class CpuLearner:
         self.network.layers = self._kept
         self.network.prepare(everything, everything)
         return self.network.forward()[np.argsort(self._order)]
+
+
+def _nearby_places(links: sparse.csr_array) -> np.ndarray:
+    """Rank the nodes so that linked ones tend to be close, which spares the sparse product cache misses."""
+    visited = breadth_first_order(links, np.diff(links.indptr).argmax(), return_predecessors=False)
+    places = np.full(links.shape[0], len(visited))
+    places[visited] = np.arange(len(visited))
+    return places
 
 
 @cache

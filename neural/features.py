@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from neural.scaling import standardised
+from neural.scaling import centred
 from symbolic.arrays import owners_of
 from symbolic.terms import TermStore
 
@@ -17,16 +17,15 @@ LSA_DIMENSIONS = 128
 def linear_vectors(content: list[str] | TermStore | np.ndarray) -> sparse.csr_array:
     """Return unit vectors: TF-IDF of words and word pairs, or of symbols and parent-child pairs, or given features."""
     if isinstance(content, np.ndarray):
-        return sparse.csr_array(normalize(standardised(content)), dtype=np.float64)
+        return sparse.csr_array(normalize(StandardScaler().fit_transform(content)), dtype=np.float64)
     return _tfidf(content, pairs=True).astype(np.float64)
 
 
 def lsa(content: list[str] | TermStore) -> np.ndarray:
     vectors = _tfidf(content, pairs=False)
     with threadpool_limits(1, "blas"):  # the same bits on any number of cores, so that cached results stay valid
-        _, strengths, axes = randomized_svd(vectors, min(LSA_DIMENSIONS, *vectors.shape), n_iter=5, random_state=0)
-    real = strengths > 1e-4 * strengths[0]  # scaling would blow the rest up from rounding errors
-    return standardised(normalize(vectors @ axes[real].T))
+        _, _, axes = randomized_svd(vectors, min(LSA_DIMENSIONS, *vectors.shape), n_iter=5, random_state=0)
+    return centred(normalize(vectors @ axes.T))
 
 
 def _tfidf(content: list[str] | TermStore, pairs: bool) -> sparse.csr_array:

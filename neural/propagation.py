@@ -17,7 +17,7 @@ _LABEL_PROP_ALPHAS = (0.9, 0.5, 0.99)
 _LABEL_PROP_LAYERS = (10, 1, 2, 3, 5, 50)
 
 # A scale of 0 skips the correction, and an alpha of 0 the smoothing, for graphs whose links mislead.
-_CORRECTIONS = (
+_CORRECTIONS: tuple[Chosen, ...] = (
     {"correction_alpha": 0.8, "autoscale": 1, "scale": 1},
     {"correction_alpha": 0.9, "autoscale": 0, "scale": 1},
     {"correction_alpha": 0.9, "autoscale": 0, "scale": 10},

@@ -64,9 +64,9 @@ def load_features(inputs: Inputs, config: NeuralConfig) -> np.ndarray:
     if not inputs.texts:
         raise InputError(f"neural.features={config.features} embeds text, and this data has none; use auto or lsa")
     from neural.embeddings import embed
-    from neural.scaling import standardised
+    from neural.scaling import centred
 
-    return standardised(embed(inputs.texts, config.features, inputs.cache_dir, config.device))
+    return centred(embed(inputs.texts, config.features, inputs.cache_dir, config.device))
 
 
 def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list[Prediction]:

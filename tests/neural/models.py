@@ -1,0 +1,44 @@
+"""Models that a user might bring, good and bad."""
+
+import torch
+from torch_geometric.nn import SGConv
+
+
+class Simple(torch.nn.Module):
+    def __init__(self, in_channels, out_channels, hops=1):
+        super().__init__()
+        self.conv = SGConv(in_channels, out_channels, K=hops)
+
+    def forward(self, x, edge_index):
+        return self.conv(x, edge_index)
+
+
+class LogSoftmax(Simple):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index).log_softmax(dim=1)
+
+
+class Lazy(torch.nn.Module):
+    """Takes neither size, and no edges."""
+
+    def __init__(self):
+        super().__init__()
+        self.layer = torch.nn.LazyLinear(3)
+
+    def forward(self, x):
+        return self.layer(x)
+
+
+class Transposed(Simple):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index).T
+
+
+class Paired(Simple):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index), x
+
+
+class Unstable(Simple):
+    def forward(self, x, edge_index):
+        return super().forward(x, edge_index).log()
