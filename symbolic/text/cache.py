@@ -1,13 +1,13 @@
 """Parsed terms on disk, found by their text.
 
-Each finished shard is one file of text keys and terms, which never changes. So runs can share a folder without a
-lock, and a run that is killed has lost only what it had not yet written.
+Each finished shard is one file of text keys and terms, which never changes. So any runs can share a folder, and one
+that is killed has lost only what it had not yet written.
 """
 
 import logging
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from symbolic.terms import TermStore
 FORMAT = "terms-v1"
 _SMALL_FILE_BYTES = 8_000_000
 _MAX_SMALL_FILES = 8
+_QUIET_WAIT_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -38,22 +39,37 @@ class TermCache:
         self._rows: dict[bytes, int] = {}  # counted through all the stores
         self._writable = True
 
-    def __contains__(self, key: bytes) -> bool:
-        return key in self._rows
-
-    def read(self, wanted: set[bytes]) -> None:
-        """Load the files that hold any of these keys."""
+    def read(self, keys: Sequence[bytes]) -> set[bytes]:
+        """Load the files that hold any of these keys, and return the keys that none holds."""
+        wanted = set(keys).difference(self._rows)
         seen: set[Path] = set()
         # List again until nothing is new: another run may have replaced some files by their pack meanwhile.
         while wanted and (paths := sorted(set(self.folder.glob("*.npz")) - seen)):
             seen.update(paths)
             for path in paths:
                 index = load_arrays(path, "keys")
-                if index and not wanted.isdisjoint(keys := _split(index["keys"])) and (found := _load(path)):
-                    self._hold(keys, found[1])
-                    wanted = wanted.difference(keys)
+                if index and not wanted.isdisjoint(_split(index["keys"])) and (found := _load(path)):
+                    self._hold(*found)
+                    wanted.difference_update(found[0])
+        return wanted
+
+    @contextmanager
+    def turn(self, keys: Sequence[bytes]) -> Iterator[None]:
+        """Let runs over the very same texts, such as a sweep's jobs, wait for one parse instead of repeating it."""
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as held:
+            with suppress(OSError, NotImplementedError):  # without the lock, work is only repeated
+                lock = FileLock(self.folder / f"{fingerprint(_join(keys))}.lock")
+                try:
+                    held.enter_context(lock.acquire(timeout=_QUIET_WAIT_SECONDS))
+                except Timeout:
+                    log.info("Waiting for another run that is parsing the same texts.")
+                    held.enter_context(lock)
+            yield
 
     def add(self, keys: Sequence[bytes], terms: TermStore) -> None:
+        """Keep a finished shard, which must be `compact`."""
         self._hold(keys, terms)
         self._save(keys, terms)
 
@@ -85,7 +101,7 @@ class TermCache:
         self._count += len(terms)
 
     def _save(self, keys: Sequence[bytes], terms: TermStore) -> Path | None:
-        joined = np.frombuffer(b"".join(keys), np.uint8)
+        joined = _join(keys)
         path = self.folder / f"{fingerprint(joined)}.npz"
         try:
             save_arrays(path, {"keys": joined, **terms.to_arrays()})
@@ -95,6 +111,10 @@ class TermCache:
             self._writable = False
             return None
         return path
+
+
+def _join(keys: Sequence[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(keys), np.uint8)
 
 
 def _split(joined: np.ndarray) -> list[bytes]:
@@ -117,6 +137,8 @@ def _gather(stores: Sequence[TermStore], rows: np.ndarray) -> TermStore:
     if not len(rows):
         return TermStore.of([])
     whole = stores[0] if len(stores) == 1 else TermStore.concatenate(stores)
+    if len(stores) == 1 and np.array_equal(rows, np.arange(len(whole))):
+        return whole  # every file is compact already
     # Copying stretches of consecutive rows is several times as fast as `take`.
     jumps = np.flatnonzero(np.diff(rows) != 1)
     firsts, lasts = rows[np.append(0, jumps + 1)], rows[np.append(jumps, -1)]

@@ -41,23 +41,18 @@ def terms_from_text(
     texts = _checked(texts, settings.max_characters)
     keys = list(map(text_key, texts))
     cache = TermCache(Path(cache_dir or default_cache_dir()).expanduser(), parser, identity_of(settings))
-    cache.read(set(keys))
-
-    missing: dict[bytes, int] = {}
-    for position, key in enumerate(keys):
-        if key not in cache:
-            missing.setdefault(key, position)
-    if missing:
+    if cache.read(keys):
         from symbolic.text.workers import parse_shards  # brings in Numba, which cached terms don't need
 
-        shards = _shards(texts, missing.values(), settings.shard_characters)
-        with (
-            progress_bar(f"Parsing with {parser}", len(missing), "text") as bar,
-            closing(parse_shards(settings, shards, workers, scheduler, executor)) as finished,
-        ):
-            for shard, terms in finished:
-                cache.add([keys[position] for position in shard], terms)
-                bar.update(len(shard))
+        with cache.turn(keys):
+            shards = _shards(texts, keys, cache.read(keys), settings.shard_characters)
+            with (
+                progress_bar(f"Parsing with {parser}", sum(map(len, shards)), "text") as bar,
+                closing(parse_shards(settings, shards, workers, scheduler, executor)) as finished,
+            ):
+                for shard, terms in finished:
+                    cache.add([keys[position] for position in shard], terms)
+                    bar.update(len(shard))
     cache.pack()
     return cache.terms(keys)
 
@@ -74,10 +69,14 @@ def _checked(texts: Iterable[str], max_characters: int) -> list[str]:
     return texts
 
 
-def _shards(texts: list[str], positions: Iterable[int], characters: int) -> list[dict[int, str]]:
+def _shards(texts: list[str], keys: list[bytes], missing: set[bytes], characters: int) -> list[dict[int, str]]:
+    """Group the first copy of each missing text."""
     shards: list[dict[int, str]] = []
     room = 0
-    for position in positions:
+    for position, key in enumerate(keys):
+        if key not in missing:
+            continue
+        missing.remove(key)
         if room <= 0:
             shards.append({})
             room = characters

@@ -39,7 +39,10 @@ class SpacyParser(Parser):
     def load(self) -> None:
         import spacy
 
-        self.nlp = spacy.load(self.pipeline, exclude=_UNUSED_PIPES)
+        try:
+            self.nlp = spacy.load(self.pipeline, exclude=_UNUSED_PIPES)
+        except (OSError, ValueError, AttributeError) as error:
+            raise InputError(f"spaCy can't load the pipeline {self.pipeline!r}: {error}") from None
         trial = self.nlp("Dogs bark.")
         if not (trial.has_annotation("DEP") and trial.has_annotation("POS")):
             raise InputError(f"the spaCy pipeline {self.pipeline!r} gives no dependencies or no parts of speech")

@@ -33,8 +33,10 @@ def parse_shards(
     parser: Parser, shards: Sequence[Shard], workers: int | None, scheduler: str | None, executor: Executor | None
 ) -> Generator[tuple[Shard, TermStore], None, None]:
     """Yield each shard with its terms as soon as it is done."""
+    if not shards:
+        return
     if executor:
-        yield from _on_executor(executor, parser, shards)
+        yield from _on_executor(executor, parser, shards, borrowed=True)
     elif scheduler:
         with _cluster(scheduler) as cluster:
             yield from _on_executor(cluster, parser, shards)
@@ -63,7 +65,9 @@ def _parse_in_worker(parser: Parser, identity: str, shard: Shard) -> TermStore:
     return _parse(_worker.parser, shard)
 
 
-def _on_executor(executor: Executor, parser: Parser, shards: Sequence[Shard]) -> Iterator[tuple[Shard, TermStore]]:
+def _on_executor(
+    executor: Executor, parser: Parser, shards: Sequence[Shard], borrowed: bool = False
+) -> Iterator[tuple[Shard, TermStore]]:
     identity, waiting = identity_of(parser), iter(shards)
     window = _CHARACTERS_IN_FLIGHT // parser.shard_characters
     running: dict[Future[TermStore], Shard] = {}
@@ -77,8 +81,9 @@ def _on_executor(executor: Executor, parser: Parser, shards: Sequence[Shard]) ->
             for future in sorted(done, key=lambda future: future.exception() is not None):  # keep the good ones first
                 yield running.pop(future), future.result()
     finally:
-        for future in running:
-            future.cancel()
+        if borrowed:  # our own are shut down next, and loky trips over futures that were cancelled first
+            for future in running:
+                future.cancel()
 
 
 def _local_worker_count(parser: Parser, shard_count: int, workers: int | None) -> int:

@@ -70,6 +70,14 @@ def test_spacy_keeps_a_title_apart_from_its_abstract(parse, spacy_model):
     assert term == parse_term("text_term(network(neural),chase(dog(old),cat(two)))")
 
 
+def test_a_spacy_pipeline_may_be_a_folder_but_must_parse(parse, tmp_path):
+    import spacy
+
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    with pytest.raises(InputError, match="gives no dependencies"):
+        parse(["Dogs bark."], "spacy", model=tmp_path / "blank")
+
+
 def test_spacy_parses_cora_much_as_the_reference_did(parse, spacy_model, cora_facts):
     ours = parse(cora_texts()[:100], "spacy", workers=1)
     pairs = [(set(a.symbols), set(b.symbols)) for a, b in zip(ours, cora_facts.terms[:100], strict=True)]

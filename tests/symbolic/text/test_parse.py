@@ -1,5 +1,6 @@
 import json
 import resource
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import psutil
@@ -19,12 +20,12 @@ import json, sys
 from symbolic import terms_from_text
 from symbolic.text.parser import make_parser
 
-parser, workers = sys.argv[1], int(sys.argv[2])
+parser, workers, first = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 type(make_parser(parser, "en", None)).shard_characters = 300
 open("starts", "a").write("x")
-terms = terms_from_text(json.load(open("texts.json")), parser, cache_dir="cache", workers=workers)
+terms = terms_from_text(json.load(open("texts.json"))[first:], parser, cache_dir="cache", workers=workers)
 assert "torch" not in sys.modules
-json.dump(list(map(str, terms)), open(sys.argv[3], "w"))
+json.dump(list(map(str, terms)), open(f"from{first}.json", "w"))
 """
 
 
@@ -93,31 +94,44 @@ def test_a_full_disk_costs_only_the_caching(parse, expected, tmp_path, caplog):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert terms == expected
     assert "can't be kept" in caplog.text
-    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.suffix in (".npz", ".partial")]
 
 
 def test_eight_runs_share_a_new_cache(expected, tmp_path):
+    """Their texts overlap but differ, so none waits for another."""
     name = script(tmp_path, TEXTS)
     with ExitStack() as stack:
         runs = [stack.enter_context(python(name, "phrases", 1, run, cwd=tmp_path)) for run in range(8)]
         assert [run.wait() for run in runs] == [0] * 8
     for run in range(8):
-        assert json.loads((tmp_path / str(run)).read_text()) == list(map(str, expected))
+        assert json.loads((tmp_path / f"from{run}.json").read_text()) == list(map(str, expected[run:]))
     with Recorder() as recorder:
         assert terms_from_text(TEXTS, cache_dir=tmp_path / "cache", executor=recorder) == expected
     assert not recorder.texts
 
 
+def test_runs_over_the_same_texts_parse_them_once(parse, small_shards, expected):
+    with Recorder() as recorder, ThreadPoolExecutor(4) as runs:
+        results = list(runs.map(lambda _: parse(TEXTS, executor=recorder), range(4)))
+    assert results == [expected] * 4
+    assert recorder.texts == TEXTS
+
+
+def test_a_cache_that_cannot_be_made_costs_only_the_caching(expected, tmp_path):
+    (tmp_path / "file").touch()
+    assert terms_from_text(TEXTS, cache_dir=tmp_path / "file" / "cache") == expected
+
+
 def test_workers_do_not_run_the_users_script_again(expected, tmp_path):
-    with python(script(tmp_path, TEXTS), "phrases", 2, "terms.json", cwd=tmp_path) as run:
+    with python(script(tmp_path, TEXTS), "phrases", 2, 0, cwd=tmp_path) as run:
         assert run.wait() == 0
     assert (tmp_path / "starts").read_text() == "x"
-    assert json.loads((tmp_path / "terms.json").read_text()) == list(map(str, expected))
+    assert json.loads((tmp_path / "from0.json").read_text()) == list(map(str, expected))
 
 
 def test_a_killed_parse_keeps_its_finished_shards_and_leaves_no_worker(parse, spacy_model, tmp_path, monkeypatch):
-    texts = cora_texts()[:80]
-    with python(script(tmp_path, texts), "spacy", 2, "terms.json", cwd=tmp_path) as run:
+    texts = cora_texts()[:60]
+    with python(script(tmp_path, texts), "spacy", 2, 0, cwd=tmp_path) as run:
         wait_until(lambda: len(cache_files(tmp_path)) >= 30 or run.poll() is not None)
         children = psutil.Process(run.pid).children()
         run.kill()
@@ -140,10 +154,11 @@ def has_ended(process):
         return True
 
 
-def test_a_fault_in_a_worker_names_the_text(parse, small_shards):
+def test_a_fault_in_a_worker_names_the_text(parse, small_shards, caplog):
     text = " ".join(map(str, range(10, 50_011)))
-    with pytest.raises(InputError, match="text 200 has 50,001 different"):
-        parse([*TEXTS, text], workers=2)
+    with pytest.raises(InputError, match="text 20 has 50,001 different"):
+        parse([*TEXTS[:20], text, *cora_texts()], workers=2)
+    assert not caplog.text
 
 
 def test_any_iterable_of_texts_will_do(parse, expected):
