@@ -13,11 +13,12 @@ from symbolic.diffusion.products import add_rows, multiply
 from symbolic.kernels import kernel
 from symbolic.method import UNKNOWN
 
-_SWEEPS = 3
+_SWEEPS = 3  # more change no validation score
+_SMALLEST_CHANGE = 1e-3
 
 
 def fit_ballots(
-    vectors: sparse.csr_array, labels: np.ndarray, classes: int, penalty: float, say=None
+    vectors: sparse.csr_array, labels: np.ndarray, classes: int, penalty: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the `ballots` of the nodes that have a label, and the votes `vectors @ vectors.T @ ballots`."""
     ballots = np.zeros((len(labels), classes), np.float32)
@@ -27,6 +28,17 @@ def fit_ballots(
         order = shuffler.permutation(voters)
         _sweep(vectors.indptr, vectors.indices, vectors.data, order, labels, penalty, ballots, by_symbol)
     return ballots, multiply(vectors, by_symbol)
+
+
+def symbol_ballots(vectors: sparse.csr_array, beliefs: np.ndarray) -> np.ndarray:
+    """Return each symbol's mean weight in each label, times the square of that label's share of those means.
+
+    So a symbol that marks one label outvotes the common ones, and a rare label has as much say as any.
+    """
+    means = vectors.T @ beliefs
+    means /= np.maximum(beliefs.sum(0), 1e-3)
+    means /= np.maximum(means.sum(1, keepdims=True), 1e-12) ** (2 / 3)
+    return np.power(means, 3, out=means)
 
 
 @kernel
@@ -56,7 +68,7 @@ def _sweep(
         for label in range(classes):
             share = max(votes[label] - cut, 0.0) / (own + penalty)
             change = np.float32((label == labels[voter]) - share - ballot[label])
-            if abs(change) > 1e-3:
+            if abs(change) > _SMALLEST_CHANGE:
                 ballot[label] += change
                 for entry in range(first, last):
                     by_symbol[symbols[entry], label] += change * values[entry]

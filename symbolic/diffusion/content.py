@@ -3,20 +3,21 @@
 import numpy as np
 
 from symbolic.diffusion.products import compact, unit_rows
-from symbolic.similarities.tfidf import Tfidf
-from symbolic.similarities import make_similarity
+from symbolic.similarities import Options
+from symbolic.similarities.tfidf import Tfidf, name_key
 from symbolic.terms import TermStore
 
 
 class Content:
-    """Keeps the symbols that can carry a vote: those in more than one term, but not in all."""
+    """Keeps the symbols and pairs that can carry a vote: those in more than one term, but not in all."""
 
     def __init__(self, terms: TermStore) -> None:
-        self._measure = make_similarity("tfidf", terms)
-        vectors = compact(self._measure.vectors())
+        measure = Tfidf(terms, Options())
+        vectors = compact(measure.vectors())
         holders = np.bincount(vectors.indices, minlength=vectors.shape[1])
-        self._columns = np.flatnonzero((holders > 1) & (holders < len(terms)))
-        self.vectors = unit_rows(compact(vectors[:, self._columns]))
+        columns = np.flatnonzero((holders > 1) & (holders < len(terms)))
+        self.vectors = unit_rows(compact(vectors[:, columns]))
+        self._symbols, self._keys = terms.symbols, measure.column_keys()[columns]
 
     def name(self, column: int) -> str:
-        return self._measure.feature_name(self._columns[column])
+        return name_key(self._symbols, self._keys[column])

@@ -1,7 +1,8 @@
 """One run of the vote, round by round, from one set of known labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -11,53 +12,47 @@ from symbolic.diffusion.weights import forms
 from symbolic.method import UNKNOWN
 
 _CELLS_PER_BLOCK = 1 << 16  # keeps the forms of a block of nodes in the processor's cache
-K = dict(temp=1.0, mass=1.0)
+_NODES_TO_MEASURE = 4096
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """How one round turns votes into scores."""
 
     weights: np.ndarray  # [sources, forms]
     prior: np.ndarray  # added to each label's score
-    shift: np.ndarray  # and this too, for nodes outside the known set
 
 
 class Election:
-    """`beliefs` are the ballots along links: a known node's label, and from round two the others' probabilities."""
+    """Known nodes vote with their labels. From the second round the others vote too, with their probabilities."""
 
     def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int) -> None:
-        self.electorate, self.labels = electorate, labels
-        self._fitted = electorate.fitted_sources(labels, classes)
-        self._predicted: list[Source] = []
-        self._believe(np.zeros((len(labels), classes), np.float32))
-
-    def _believe(self, beliefs: np.ndarray) -> None:
-        known = np.flatnonzero(self.labels != UNKNOWN)
-        beliefs[known] = 0
-        beliefs[known, self.labels[known]] = 1
-        self.beliefs = beliefs
+        self._electorate, self._labels = electorate, labels
+        self._fixed = [view.vote(labels, classes) for view in electorate.views]
+        self._believe(np.zeros((len(labels), classes), np.float32), has_predictions=False)
 
     def next_round(self, scores: np.ndarray) -> None:
-        self._believe(softmax(scores * K["temp"], axis=1))
-        self._predicted = list(self.electorate.predicted_sources(self.labels, self.beliefs))
-        if K["mass"] != 1:
-            self._believe(self.beliefs * K["mass"])
+        self._believe(softmax(scores, axis=1), has_predictions=True)
+
+    def _believe(self, beliefs: np.ndarray, has_predictions: bool) -> None:
+        known = np.flatnonzero(self._labels != UNKNOWN)
+        beliefs[known] = 0
+        beliefs[known, self._labels[known]] = 1
+        self._beliefs = beliefs
+        self._predicted: list[Source] = []  # frees the last round's first
+        self._predicted += self._electorate.predicted_sources(beliefs, has_predictions)
 
     def sources(self) -> Iterator[tuple[Source, float]]:
         """Yield this round's sources one at a time, to spare memory, each with the size of its typical vote."""
-        for group in (self._fitted, self._predicted, self.electorate.link_sources(self.labels, self.beliefs)):
-            for source in group:
-                some = source.votes[:: 1 + len(source.votes) // 4096]
-                yield source, float(np.maximum(some, 0).sum(1).mean()) or 1.0
+        for source in chain(self._fixed, self._predicted, self._electorate.link_sources(self._labels, self._beliefs)):
+            some = source.votes[:: 1 + len(source.votes) // _NODES_TO_MEASURE]
+            yield source, float(np.maximum(some, 0).sum(1).mean()) or 1.0
 
     def evidence(self, nodes: np.ndarray) -> list[np.ndarray]:
         """Return each form of each source's votes for these nodes."""
         return [form for source, typical in self.sources() for form in forms(source.votes[nodes], typical)]
 
     def scores(self, rule: Rule) -> np.ndarray:
-        """Return every node's scores, but for the shift."""
-        scores = np.tile(rule.prior, (len(self.labels), 1))
+        scores = np.tile(rule.prior, (len(self._labels), 1))
         block = 1 + _CELLS_PER_BLOCK // len(rule.prior)
         for (source, typical), weights in zip(self.sources(), rule.weights, strict=True):
             for first in range(0, len(scores), block):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from symbolic.diffusion.ballots import symbol_ballots
 from symbolic.diffusion.content import Content
-from symbolic.diffusion.sources import Source
+from symbolic.diffusion.rounds import Rounds
+from symbolic.diffusion.sources import Kind, Source
 from symbolic.diffusion.weights import forms
+from symbolic.method import UNKNOWN
 
 PRIOR = "how common the labels are"
 _LISTED = 5
@@ -21,7 +24,7 @@ _LISTED = 5
 class Part:
     """One source's part of the margin, and what weighs most in its vote.
 
-    A weight is a share of the source's raw vote for the label over the runner-up, so a negative one is a vote against.
+    A weight is a term of the source's raw vote for the label less its vote for the runner-up.
     """
 
     source: str
@@ -67,43 +70,50 @@ class Explanation:
                     lines.append(f"{'':9}{title}: " + ", ".join(f"{name(key)} {size:+.2g}" for key, size in entries))
         return "\n".join(lines)
 
+    def __str__(self) -> str:
+        return self.describe()
 
-def explain(
-    node: int,
-    scores: np.ndarray,
-    sources: Iterable[tuple[Source, float]],
-    weights: np.ndarray,
-    prior: np.ndarray,
-    content: Content,
-    label_values: np.ndarray,
-) -> Explanation:
+
+def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarray) -> Explanation:
+    [scores] = rounds.scores(np.array([node]))
     label, *others = np.argsort(-scores, kind="stable")[:2]
     if not others:
         return Explanation(node, int(label_values[label]), None, 0.0, 1.0, [])
     contrast = np.zeros(len(scores), np.float32)
     contrast[[label, others[0]]] = 1, -1
-    parts = [Part(PRIOR, float(prior @ contrast))]
-    for (source, typical), form_weights in zip(sources, weights, strict=True):
-        margin = float(form_weights @ forms(source.votes[[node]], typical)[:, 0] @ contrast)
-        if margin:
-            parts.append(_trace(source, node, margin, source.ballots @ contrast, content))
+    rule, is_unknown = rounds.rules[-1], rounds.labels[node] == UNKNOWN
+    parts = [Part(PRIOR, float((rule.prior + is_unknown * rounds.shifts[-1]) @ contrast))]
+    for (source, typical), weights in zip(rounds.sources(rounds.folds[node]), rule.weights, strict=True):
+        if margin := float(weights @ forms(source.votes[[node]], typical)[:, 0] @ contrast):
+            by_node, by_column = (_trace_symbols if source.kind is Kind.SYMBOLS else _trace)(source, node, contrast)
+            symbols = [(content.name(column), weight) for column, weight in _heaviest(by_column[: source.symbols])]
+            links = _heaviest(by_column[source.symbols :].reshape(-1, len(by_node)).sum(0))
+            parts.append(Part(source.name, margin, _heaviest(by_node), symbols, links))
     parts.sort(key=lambda part: -abs(part.margin))
     margin, confidence = sum(part.margin for part in parts), float(softmax(scores)[label])
     return Explanation(node, int(label_values[label]), int(label_values[others[0]]), margin, confidence, parts)
 
 
-def _trace(source: Source, node: int, margin: float, leanings: np.ndarray, content: Content) -> Part:
-    """Walk the source's route back from the node. `leanings` holds each ballot's label minus its runner-up."""
+def _trace(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Walk the route back from the node, to split its vote by voter and, for a similarity, by column."""
+    leanings = source.ballots @ contrast
     reach = first_step = source.route[0][[node]].toarray()[0]
     for step in source.route[1:]:
         reach = reach @ step
-    if not source.by_symbols:
-        return Part(source.name, margin, _heaviest(reach * leanings))
+    if source.kind is Kind.WALK:
+        return reach * leanings, np.empty(0)
     leanings[node] = 0
-    by_column, symbols = first_step * (source.route[1] @ leanings), content.vectors.shape[1]
-    named = [(content.name(column), weight) for column, weight in _heaviest(by_column[:symbols])]
-    links = _heaviest(by_column[symbols:].reshape(-1, len(leanings)).sum(0))
-    return Part(source.name, margin, _heaviest(reach * leanings), named, links)
+    return reach * leanings, first_step * (source.route[1] @ leanings)
+
+
+def _trace_symbols(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Split the vote by symbol, and each symbol's vote for a label among the nodes that tie the two together."""
+    own, rivals = source.route[0][[node]], np.flatnonzero(contrast)
+    holders, beliefs = source.route[0][:, own.indices], source.ballots[:, rivals]
+    votes = own.data[:, None] * (symbol_ballots(holders, source.ballots) * contrast)[:, rivals]
+    by_column = np.zeros(source.symbols)
+    by_column[own.indices] = votes.sum(1)
+    return (holders @ (votes / np.maximum(holders.T @ beliefs, 1e-30)) * beliefs).sum(1), by_column
 
 
 def _heaviest(weights: np.ndarray) -> list[tuple[int, float]]:

@@ -2,113 +2,125 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from symbolic.diffusion.ballots import fit_ballots
+from symbolic.diffusion.ballots import fit_ballots, symbol_ballots
 from symbolic.diffusion.products import compact, largest_of_product, multiply, scaled, squared_lengths, unit_rows
 from symbolic.method import UNKNOWN
 
-K = dict(
-    keep=64,
-    hops=(1, 2, 3, 4, 6),
-    sure=0.6,
-    models="X J XN",
-    self="X",
-    spread=0,
-    lam=1.0,
-    lam2=2.0,
-    nw=1.0,
-    lw=0.5,
-    drop=(),
-    a=0.5,
-)
+_HOPS = (1, 2, 3, 4, 6)
+_SYMBOLS_PASSED_ON = 64  # by each node to its neighbours, so that a hub or a huge term costs no more than another
+_CONFIDENT = 0.6
+_PENALTY, _PENALTY_WITH_PREDICTIONS = 1.0, 2.0
+
+
+class Kind(Enum):
+    WALK = auto()  # votes = route[0] @ route[1] @ … @ ballots
+    SIMILARITY = auto()  # the same, where the route is (vectors, vectors.T) and no node votes for itself
+    SYMBOLS = auto()  # votes = route[0] @ symbol_ballots(route[0], ballots)
 
 
 @dataclass(frozen=True)
 class Source:
-    """`votes` is `route[0] @ route[1] @ … @ ballots`. Both have a row for each node and a column for each label."""
+    """`ballots` and `votes` have a row for each node and a column for each label."""
 
     name: str
+    kind: Kind
     route: tuple[sparse.sparray, ...]
     ballots: np.ndarray | sparse.csr_array
     votes: np.ndarray
-    by_symbols: bool = False  # the route is (vectors, vectors.T), whose first columns are the `tfidf` symbols
+    symbols: int = 0  # the first columns of `route[0]` that are `tfidf` symbols; the others stand for nodes
+
+
+class View(NamedTuple):
+    """One way to describe the nodes, as vectors whose dot products are similarities."""
+
+    name: str
+    vectors: sparse.csr_array
+    symbols: int
+
+    def vote(self, labels: np.ndarray, classes: int, penalty: float = _PENALTY) -> Source:
+        dense_ballots, votes = fit_ballots(self.vectors, labels, classes, penalty)
+        ballots = sparse.csr_array(dense_ballots)
+        own = scaled(ballots, squared_lengths(self.vectors)).tocoo()
+        votes[own.coords] -= own.data
+        return Source(self.name, Kind.SIMILARITY, (self.vectors, self.vectors.T), ballots, votes, self.symbols)
 
 
 class Electorate:
     """What the sources need of a graph. It holds no label."""
 
     def __init__(self, content: sparse.csr_array, edge_index: np.ndarray) -> None:
-        nodes = content.shape[0]
-        self.links = compact(sparse.coo_array((np.ones(edge_index.shape[1]), tuple(edge_index)), (nodes, nodes)))
-        both = compact(self.links.maximum(self.links.T))
-        self.outgoing, self.either = _normalised(self.links), _normalised(both)
-        self.incoming = compact(self.outgoing.T)
+        nodes, symbols = content.shape
         self.content = content
-        self.views: dict[str, sparse.csr_array] = {}
-        itself = compact(sparse.eye_array(nodes))
-        models = K["models"].split()
-        if content.nnz and "X" in models:
-            self.views["content"] = content
+        self.links = compact(sparse.coo_array((np.ones(edge_index.shape[1]), tuple(edge_index)), (nodes, nodes)))
+        reverse = compact(self.links.T)
+        both, itself = compact(self.links.maximum(reverse)), compact(sparse.eye_array(nodes))
+        self.either = _normalised(both)
+        self.directions = (_normalised(self.links), _normalised(reverse)) if both.nnz > self.links.nnz else None
+
+        self.views = [View("similar content", content, symbols)] if content.nnz else []
+        if content.nnz and both.nnz:
+            self.views.append(View("similar content nearby", self._with_surroundings(itself), symbols))
         if both.nnz:
-            if "J" in models:
-                ends = [_as_symbols(self.links, K["lw"]), _as_symbols(compact(self.links.T), K["lw"])]
-                self.views["content and links"] = compact(sparse.hstack([content, *ends], format="csr"))
-            if "J2" in models:
-                self.views["content and links"] = compact(
-                    sparse.hstack([content, _as_symbols(both + itself, K["lw"] * 1.4)], format="csr")
-                )
-            if "L" in models:
-                self.views["links"] = _as_symbols(both + itself, 1)
-        if both.nnz and content.nnz and "XN" in models:
-            gist = largest_of_product(itself, content, K["keep"])
-            around = unit_rows(largest_of_product(self.either, gist, K["keep"]), K["nw"])
-            if K["spread"]:
-                around = unit_rows(largest_of_product(self.either, unit_rows(around + gist), K["keep"]), K["nw"])
-            self.views["neighbourhood's content"] = unit_rows(compact(content + around))
+            ends = [_as_symbols(self.links, 0.5), _as_symbols(reverse, 0.5)]
+            joined = compact(sparse.hstack([content, *ends], format="csr"))
+            self.views.append(
+                View("similar content and links" if symbols else "similar directed links", joined, symbols)
+            )
+            self.views.append(View("similar links", _as_symbols(both + itself, 1.0), 0))
 
-    def fitted_sources(self, labels: np.ndarray, classes: int) -> list[Source]:
-        """Return the votes of the known nodes by similarity, which stay the same in every round."""
-        sources = []
-        for name, vectors in self.views.items():
-            ballots, votes = fit_ballots(vectors, labels, classes, K["lam"])
-            sources.append(Source(name, (vectors, vectors.T), sparse.csr_array(ballots), votes, by_symbols=True))
-        return sources
+    def _with_surroundings(self, itself: sparse.csr_array) -> sparse.csr_array:
+        """Add to each node's content the heaviest symbols within two hops."""
 
-    def predicted_sources(self, labels: np.ndarray, beliefs: np.ndarray) -> Iterator[Source]:
-        """Yield the content vote in which confident predictions take part, though never in their own vote."""
-        guesses = np.where(beliefs.max(1) > K["sure"], beliefs.argmax(1), UNKNOWN)
-        for key, name in (("X", "content"), ("XN", "neighbourhood's content"), ("J", "content and links")):
-            if key in K["self"].split() and name in self.views:
-                vectors = self.views[name]
-                ballots, votes = fit_ballots(vectors, guesses, beliefs.shape[1], K["lam2"])
-                votes -= squared_lengths(vectors)[:, None] * ballots
-                yield Source(name + ", with predictions", (vectors, vectors.T), sparse.csr_array(ballots), votes, True)
+        def gathered(vectors: sparse.csr_array) -> sparse.csr_array:
+            return unit_rows(largest_of_product(self.either, vectors, _SYMBOLS_PASSED_ON), 1.5)
+
+        gist = largest_of_product(itself, self.content, _SYMBOLS_PASSED_ON)
+        return unit_rows(compact(self.content + gathered(unit_rows(gist + gathered(gist)))))
+
+    def predicted_sources(self, beliefs: np.ndarray, has_predictions: bool) -> Iterator[Source]:
+        """Yield the content votes in which predictions take part."""
+        content, symbols = self.content, self.content.shape[1]
+        if not content.nnz:
+            return
+        votes = multiply(content, symbol_ballots(content, beliefs))
+        yield Source("telling symbols", Kind.SYMBOLS, (content,), beliefs, votes, symbols)
+        if has_predictions:
+            guesses = np.where(beliefs.max(1) > _CONFIDENT, beliefs.argmax(1), UNKNOWN)
+            view = View("similar content, with confident predictions", content, symbols)
+            yield view.vote(guesses, beliefs.shape[1], _PENALTY_WITH_PREDICTIONS)
 
     def link_sources(self, labels: np.ndarray, beliefs: np.ndarray) -> Iterator[Source]:
         if not self.links.nnz:
             return
-        for name, step, back, echo in (
-            ("nodes that it points to", self.outgoing, self.incoming, "nodes pointed to along with it"),
-            ("nodes that point to it", self.incoming, self.outgoing, "nodes that point to the same nodes"),
-        ):
-            votes = multiply(step, beliefs)
-            yield Source(name, (step,), beliefs, votes)
-            if "co" not in K["drop"]:
-                yield Source(echo, (back, step), beliefs, multiply(back, votes))
-            ballots = _usual_partners(labels, votes)[beliefs.argmax(1)] * beliefs.max(1, keepdims=True)
-            yield Source(f"labels that go with {name}", (step,), ballots, multiply(step, ballots))
+        if self.directions:
+            out, back = self.directions
+            for name, step, second_name, second_step in (
+                ("nodes that it points to", out, "nodes pointed to along with it", back),
+                ("nodes that point to it", back, "nodes that point to the same nodes", out),
+            ):
+                direct = Source(name, Kind.WALK, (step,), beliefs, multiply(step, beliefs))
+                yield direct
+                yield Source(second_name, Kind.WALK, (second_step, step), beliefs, multiply(second_step, direct.votes))
+                yield _by_usual_partners(direct, labels, beliefs)
         votes = beliefs
-        for hops in range(1, max(K["hops"]) + 1):
+        for hops in range(1, max(_HOPS) + 1):
             votes = multiply(self.either, votes)
-            if hops in K["hops"]:
-                yield Source(f"{hops}-hop walks", (self.either,) * hops, beliefs, votes)
+            name = "neighbours" if hops == 1 else f"nodes {hops} hops away"
+            walk = Source(name, Kind.WALK, (self.either,) * hops, beliefs, votes)
+            if hops in _HOPS:
+                yield walk
+            if hops == 1 and not self.directions:
+                yield _by_usual_partners(walk, labels, beliefs)
 
 
 def _normalised(links: sparse.csr_array) -> sparse.csr_array:
-    return scaled(links, np.maximum(links.sum(1), 1) ** -0.5, np.maximum(links.sum(0), 1) ** -K["a"])
+    return scaled(links, np.maximum(links.sum(1), 1) ** -0.5, np.maximum(links.sum(0), 1) ** -0.5)
 
 
 def _as_symbols(links: sparse.csr_array, length: float) -> sparse.csr_array:
@@ -117,11 +129,14 @@ def _as_symbols(links: sparse.csr_array, length: float) -> sparse.csr_array:
     return unit_rows(scaled(links, np.ones(links.shape[0]), rarity), length)
 
 
-def _usual_partners(labels: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    """Return, for each label voted for, the true labels of the known nodes that get such votes, as if equally common."""
-    classes, known = votes.shape[1], np.flatnonzero(labels != UNKNOWN)
-    members = sparse.coo_array((np.ones(len(known)), (labels[known], known)), (classes, len(labels)))
-    received = multiply(compact(members), votes)
+def _by_usual_partners(direct: Source, labels: np.ndarray, beliefs: np.ndarray) -> Source:
+    """Let each neighbour vote, not for its own label, but for those that its label is usually linked with."""
+    known = np.flatnonzero(labels != UNKNOWN)
+    members = sparse.coo_array((np.ones(len(known)), (labels[known], known)), (beliefs.shape[1], len(labels)))
+    received = multiply(compact(members), direct.votes)  # [true label, label voted for]
     received += 0.05 * received.mean() + 1e-9
-    received /= received.sum(1, keepdims=True)
-    return np.ascontiguousarray((received / received.sum(0)).T)
+    received /= received.sum(1, keepdims=True)  # as if all labels were equally common
+    ballots = (received / received.sum(0)).T.copy()[beliefs.argmax(1)]
+    ballots *= beliefs.max(1, keepdims=True)
+    votes = multiply(direct.route[0], ballots)
+    return Source(f"labels that go with {direct.name}", Kind.WALK, direct.route, ballots, votes)

@@ -1,25 +1,29 @@
 """How the sources' votes become one score for each label: a few forms of each vote, and a weight for each form."""
 
+import math
+
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-K = dict(forms=("sq", "log"), l2=0.5, neg=10.0, w0=8.0, floor=0.1, em=2, js=1.0)
+FORMS = 2
+_NEWTON_STEPS, _HALVINGS, _SHIFT_STEPS = 30, 10, 3
 
 
 def forms(votes: np.ndarray, typical: float) -> np.ndarray:
-    """Return `[forms, nodes, labels]`: how strong the vote for each label is, and the logarithm of its share.
+    """Return `[FORMS, nodes, labels]`: how strong the vote for each label is, and the logarithm of its share.
 
     Both are 0 for no vote and near 1 for a unanimous one of `typical` size. A far smaller vote counts for little.
     """
-    votes = np.maximum(votes, 0) / np.float32(typical)
-    shares = votes / (votes.sum(1, keepdims=True) + np.float32(0.1))
-    sharpness = votes.shape[1] / K["floor"]
-    all = dict(
-        sq=lambda: np.sqrt(votes),
-        sh=lambda: shares,
-        log=lambda: np.log(1 + sharpness * shares) / np.float32(np.log1p(sharpness)),
-    )
-    return np.stack([all[k]() for k in K["forms"]])
+    strength, share = both = np.empty((FORMS, *votes.shape), np.float32)
+    np.maximum(votes, 0, out=strength)
+    strength /= typical
+    sharpness = 10 * votes.shape[1]  # a share counts from a tenth of an even one
+    np.multiply(strength, sharpness / (np.einsum("nc->n", strength)[:, None] + 0.1), out=share)
+    share += 1
+    np.log(share, out=share)
+    share /= math.log1p(sharpness)
+    np.sqrt(strength, out=strength)
+    return both
 
 
 def fit_weights(
@@ -40,7 +44,7 @@ def fit_weights(
 
     weights = np.full(size, start)
     loss, chances = judge(weights)
-    for _ in range(30):
+    for _ in range(_NEWTON_STEPS):
         expected = np.einsum("fnc,nc->fn", evidence, chances)
         slope = (expected - observed) @ importance + pull * (weights - start) + against * np.minimum(weights, 0)
         likely = np.flatnonzero(chances > 0.1 / classes)  # the rest add next to no curvature
@@ -49,7 +53,7 @@ def fit_weights(
         step = np.linalg.solve(spread @ spread.T + np.diag(pull + against * (weights < 0)), slope)
         if step @ slope < 1e-2:
             break
-        for _ in range(10):
+        for _ in range(_HALVINGS):
             new_loss, chances = judge(weights - step)
             if new_loss < loss:
                 break
@@ -60,20 +64,24 @@ def fit_weights(
     return weights.astype(np.float32)
 
 
-def label_shift(held_out: np.ndarray, labels, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+def label_shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
     """Return what to add to each label's score, as the unknown nodes' mix of labels may not be the known nodes'.
 
     These are the first steps of Saerens et al. (2002), from the scores of both, damped where chance explains the gap.
     """
     classes = unknown.shape[1]
     shift = np.zeros(classes, np.float32)
-    if not len(unknown) or not importance.any():
+    if not len(unknown) or not len(held_out):
         return shift
+
+    def mix() -> np.ndarray:
+        return softmax(unknown + shift, axis=1).mean(0) + 1e-6
+
     chances, importance = softmax(held_out, axis=1), importance / importance.sum()
     usual = importance @ chances + 1e-6
-    noise = np.square(importance) @ np.square(chances - np.eye(classes)[labels]) + chances.var(0) / len(unknown)
-    gap = softmax(unknown, axis=1).mean(0) - usual
-    trust = max(0, 1 - K["js"] * np.sum(noise / usual) / (np.sum(np.square(gap) / usual) + 1e-12))
-    for _ in range(K["em"]):
-        shift = (trust * np.log((softmax(unknown + shift, axis=1).mean(0) + 1e-6) / usual)).astype(np.float32)
+    errors = chances - (labels[:, None] == np.arange(classes))
+    noise = np.square(importance) @ np.square(errors) + chances.var(0) / len(unknown)
+    trust = max(0, 1 - 0.5 * np.sum(noise / usual) / (np.sum(np.square(mix() - usual) / usual) + 1e-12))
+    for _ in range(_SHIFT_STEPS):
+        shift[:] = trust * np.log(mix() / usual)
     return shift

@@ -11,7 +11,7 @@ from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
 from symbolic.similarities.hashing import pair_key, split_pair_key
 
-PAIR_WEIGHT = 0.5  # of a parent–child pair, beside a symbol's 1
+PAIR_WEIGHT = 0.75  # of a parent–child pair, beside a symbol's 1
 
 
 class Tfidf(BagSimilarity):
@@ -38,9 +38,11 @@ class Tfidf(BagSimilarity):
         return [self.feature_name(key - 1) for key in keys]
 
     def feature_name(self, column: int) -> str:
-        parent, child = split_pair_key(int(self._vectors_and_keys[1][column]))
-        symbols = self.terms.symbols
-        return symbols[child - 1] if parent < 0 else f"{symbols[parent]} → {symbols[child]}"
+        return name_key(self.terms.symbols, self.column_keys()[column])
+
+    def column_keys(self) -> np.ndarray:
+        """Return what each column stands for, as `name_key` reads it."""
+        return self._vectors_and_keys[1]
 
     @cached_property
     def _vectors_and_keys(self) -> tuple[csr_array, np.ndarray]:
@@ -58,6 +60,11 @@ class Tfidf(BagSimilarity):
         lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), starts[:-1], dtype=np.float64))
         vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(starts))
         return vectors, column_keys
+
+
+def name_key(symbols: list[str], key: int) -> str:
+    parent, child = split_pair_key(int(key))
+    return symbols[child - 1] if parent < 0 else f"{symbols[parent]} → {symbols[child]}"
 
 
 @lean_kernel

@@ -1,0 +1,101 @@
+"""Learns each round's rule on held-out folds, and applies it to an election that knows every label."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from symbolic.diffusion.election import Election, Rule
+from symbolic.diffusion.folds import NO_FOLD, HeldOut, deal_folds, hold_out
+from symbolic.diffusion.sources import Electorate, Source
+from symbolic.diffusion.weights import FORMS, fit_weights, label_shift
+from symbolic.kernels import in_parallel
+from symbolic.method import UNKNOWN
+from symbolic.progress import progress_bar
+
+_FEW_LABELS = 1 / 3  # below this share of known nodes, a third round pays
+_DEFAULT_TOTAL_WEIGHT = 8.0  # shared evenly, where the held-out nodes say nothing
+_PULL, _AGAINST_NEGATIVE = 0.5, 10.0
+_NODES_FOR_SHIFT = 10_000
+
+
+class Rounds:
+    """`labels` run from 0 without gaps. Election `f` hides fold `f`, and election NO_FOLD hides nothing."""
+
+    def __init__(self, electorate: Electorate, labels: np.ndarray) -> None:
+        self.labels, self.folds = labels, deal_folds(labels)
+        self.rules: list[Rule] = []
+        self.shifts: list[np.ndarray] = []  # for each round; added to the scores of unknown nodes
+        self._electorate, self._unknown, self._classes = electorate, labels == UNKNOWN, labels.max() + 1
+        self._scores = np.empty((len(labels), self._classes), np.float32)
+        self._shown: tuple[int, list[tuple[Source, float]]] | None = None
+
+        held_out = hold_out(electorate.links, labels, self.folds)
+        folds = [*range(len(held_out.nodes)), NO_FOLD]
+        rounds = 3 if np.mean(~self._unknown) < _FEW_LABELS else 2
+        with progress_bar("Diffusion voter", 2 * rounds, "step") as bar:
+            elections = _each(self._open, folds)
+            for rounds_left in reversed(range(rounds)):
+                bar.update()
+                scores = self._learn_and_score(elections, held_out)
+                bar.update()
+                if rounds_left:
+                    _each(Election.next_round, elections, scores)
+                    del scores
+        _each(self._keep, folds, scores)
+        self._scored_folds, self._final = set(folds), elections[-1]
+
+    def scores(self, nodes: np.ndarray) -> np.ndarray:
+        """A fold that the weights did not need is run when one of its nodes is first asked about."""
+        missing = sorted(set(np.unique(self.folds[nodes]).tolist()) - self._scored_folds)
+        _each(lambda fold: self._keep(fold, self._replay(fold).scores(self.rules[-1])), missing)
+        self._scored_folds.update(missing)
+        return self._scores[nodes]
+
+    def sources(self, fold: int) -> list[tuple[Source, float]]:
+        """Return the last round's sources for the nodes of this fold. They are kept for the next explanation."""
+        if self._shown is None or self._shown[0] != fold:
+            self._shown = fold, list((self._final if fold == NO_FOLD else self._replay(fold)).sources())
+        return self._shown[1]
+
+    def _open(self, fold: int) -> Election:
+        return Election(self._electorate, np.where(self.folds == fold, UNKNOWN, self.labels), self._classes)
+
+    def _learn_and_score(self, elections: list[Election], held_out: HeldOut) -> list[np.ndarray]:
+        truth = self.labels[np.concatenate(held_out.nodes)]
+        sizes = np.log(np.bincount(self.labels[~self._unknown]), dtype=np.float32)
+        prior = (sizes - sizes.mean()) / 4  # on the scale of the forms
+        by_fold = _each(Election.evidence, elections[:-1], held_out.nodes)
+        evidence = np.stack([*map(np.concatenate, zip(*by_fold, strict=True)), np.tile(prior, (len(truth), 1))])
+        del by_fold
+        start = _DEFAULT_TOTAL_WEIGHT / len(evidence)
+        weights = fit_weights(evidence, truth, held_out.importance, start, _PULL, _AGAINST_NEGATIVE)
+        rule, judged = Rule(weights[:-1].reshape(-1, FORMS), weights[-1] * prior), np.tensordot(weights, evidence, 1)
+        del evidence
+
+        scores = _each(lambda election: election.scores(rule), elections)
+        some = np.random.default_rng(0).permutation(np.flatnonzero(self._unknown))[:_NODES_FOR_SHIFT]
+        # Where the links set the unknown nodes apart, the votes already follow their mix of labels.
+        shift = held_out.likeness * label_shift(judged, truth, held_out.importance, scores[-1][some])
+        self.rules.append(rule)
+        self.shifts.append(shift)
+        return [self._shifted(each, shift) for each in scores]
+
+    def _shifted(self, scores: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        return np.add(scores, shift, out=scores, where=self._unknown[:, None])
+
+    def _replay(self, fold: int) -> Election:
+        election = self._open(fold)
+        for rule, shift in zip(self.rules[:-1], self.shifts[:-1], strict=True):
+            election.next_round(self._shifted(election.scores(rule), shift))
+        return election
+
+    def _keep(self, fold: int, scores: np.ndarray) -> None:
+        np.copyto(self._scores, scores, where=(self.folds == fold)[:, None])
+
+
+def _each(work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
+    """Do as `map` does, on several threads."""
+    calls = list(zip(*arguments, strict=True))
+    pieces = in_parallel(lambda first, last: [work(*call) for call in calls[first:last]], len(calls), grain=1)
+    return [result for piece in pieces for result in piece]
