@@ -1,5 +1,6 @@
 """The command line: Hydra runs each job, and a user's mistake ends in a short message."""
 
+import logging
 import os
 import shlex
 import signal
@@ -27,6 +28,8 @@ from symbolic.errors import InputError
 
 _EXPECTED = (InputError, MethodsFailed, HydraException, OmegaConfBaseException, OSError)
 
+log = logging.getLogger(__name__)
+
 
 class SweepWatcher(Callback):
     """Hydra tells only a callback, and only in this process, that a sweep has begun."""
@@ -35,6 +38,8 @@ class SweepWatcher(Callback):
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         SweepWatcher.config = config
+        if config.tracking.uri:  # it may come from a user's config file, and Hydra is about to save it
+            config.tracking.uri = hide_password(config.tracking.uri)
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -57,7 +62,6 @@ def main(arguments: Sequence[str]) -> int:
                 if SweepWatcher.config is not None:
                     from harness.sweep import close_sweep
 
-                    _mask_saved_configs(Path(SweepWatcher.config.hydra.sweep.dir))
                     interrupted = isinstance(sys.exception(), KeyboardInterrupt)
                     close_sweep(SweepWatcher.config, invocation, _command(arguments), interrupted)
     except KeyboardInterrupt as interrupt:
@@ -83,7 +87,8 @@ def _run_job(composed: DictConfig, arguments: list[str], invocation: str) -> Non
         Job(checked(composed), origin, folder).run(in_sweep)
     except _EXPECTED as error:
         if in_sweep:
-            raise InputError(_message(error)) from None
+            log.error("%s", _message(error))
+            raise InputError(f"job {job.job.num} failed: {_message(error)}") from None
         raise _Stopped(_message(error)) from None
 
 

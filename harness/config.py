@@ -1,8 +1,9 @@
 """The typed settings of a run, and the checks that can be made before any work."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
@@ -80,6 +81,9 @@ ConfigStore.instance().store(name="schema", node=Config)
 def checked(composed: DictConfig) -> Config:
     """Turn Hydra's config into plain dataclasses, refusing the values that its types let through."""
     config = cast(Config, OmegaConf.to_object(composed))
+    given = flatten(cast(dict[str, Any], OmegaConf.to_container(composed)))
+    if unknown := given.keys() - flatten(asdict(config)).keys():  # Hydra lets `+key=value` add anything
+        raise InputError(f"there is no setting {min(unknown)!r}; --help lists them")
     require_choice("known_labels", config.known_labels, ("train", "train_valid"))
     require_choice("summary", config.summary, ("table", "paper", "diversity"))
     require_choice("symbolic.sim", config.symbolic.sim, NAMES)
@@ -90,6 +94,13 @@ def checked(composed: DictConfig) -> Config:
     require_at_least(1, **{"augment.k": config.augment.k})
     _check_methods(config)
     return config
+
+
+def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
 
 
 def _check_methods(config: Config) -> None:

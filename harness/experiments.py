@@ -24,7 +24,7 @@ _PROTOCOL_NOTE = "The paper gave the validation labels to its voter (train_valid
 _ARXIV_NOTES = [
     "Our terms keep more words than the original's, which drops lemmas that are short or not ASCII, "
     "and every word below a dropped one.",
-    "On content alone, mock ties on every label and so picks the greatest; the paper reports the majority label's share.",
+    "On content alone, mock ties on every label and picks the greatest; the paper gives the majority label's share.",
 ]
 _PEERS = "symbolic.peers_per_label"
 _LAID_OUT = ("symbolic.sim", "symbolic.neighbors", "split.seed")

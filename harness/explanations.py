@@ -13,7 +13,7 @@ def explain(comparison: Comparison, node: int) -> dict[str, Any]:
     return {name: voter.explain(node) for name, voter in voters.items() if voter and name in comparison.predictions}
 
 
-def telling_nodes(comparison: Comparison, count: int = 4) -> dict[int, str]:
+def telling_nodes(comparison: Comparison, count: int) -> dict[int, str]:
     """Pick test nodes that teach something, each with its reason: one method was right and another sure but wrong."""
     test, truth = comparison.test, comparison.truth
     first = {name: seeds[0] for name, seeds in comparison.predictions.items()}

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from harness.graph import Graph
+from symbolic.errors import InputError
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
 
@@ -35,6 +36,7 @@ class Inputs:
         self._parse = parse
         self._featurise = featurise
         self._loaded: dict[str, Any] = {}
+        self._errors: dict[str, InputError] = {}
 
     @property
     def texts(self) -> list[str] | None:
@@ -65,9 +67,15 @@ class Inputs:
         return augmented
 
     def _once(self, part: str, stage: str, load: Callable[[], Any] | None) -> Any:
+        if part in self._errors:  # so that each further method does not repeat a failed download or parse
+            raise self._errors[part]
         if load is not None and part not in self._loaded:
             start, counted = time.perf_counter(), sum(self.seconds.values())
-            self._loaded[part] = load()
+            try:
+                self._loaded[part] = load()
+            except InputError as error:
+                self._errors[part] = error
+                raise
             nested = sum(self.seconds.values()) - counted  # features may load terms, which may load texts
             self.seconds[stage] += time.perf_counter() - start - nested
         return self._loaded.get(part)

@@ -20,7 +20,11 @@ log = logging.getLogger(__name__)
 
 
 class MethodsFailed(Exception):
-    """Raised once the other methods have run and been saved."""
+    """Raised once the other methods have run and been saved. A cause that several share is given once."""
+
+    def __init__(self, failures: dict[str, str]) -> None:
+        names = {why: [name for name in failures if failures[name] == why] for why in failures.values()}
+        super().__init__("\n".join(f"{', '.join(failed)} failed: {why}" for why, failed in names.items()))
 
 
 class Job:
@@ -44,7 +48,7 @@ class Job:
                 if comparison.predictions:
                     self._conclude(comparison, in_sweep)
             if self.failures:
-                raise MethodsFailed("\n".join(f"{name} failed: {why}" for name, why in self.failures.items()))
+                raise MethodsFailed(self.failures)
             status = "FINISHED"
         except (KeyboardInterrupt, SystemExit):
             status = "KILLED"

@@ -8,22 +8,27 @@ from urllib.parse import quote, unquote
 MASK = "***"
 PASSWORD_VARIABLE = "MLFLOW_TRACKING_PASSWORD"
 _PASSWORD = re.compile(r"(://[^/:@\s]*:)(\S+)(?=@)|([?&;](?:password|passwd|pwd)=)([^&;\s'\"]+)", re.IGNORECASE)
+_PASSWORD_IN_URI = re.compile(_PASSWORD.pattern.replace(r"\S+", ".+"), re.IGNORECASE)  # there it may hold a space
 
 
 def redact(text: str) -> str:
-    return _PASSWORD.sub(lambda match: (match[1] or match[3]) + MASK, text)
+    return _PASSWORD.sub(_masked, text)
 
 
 def hide_password(uri: str) -> str:
     """Move the URI's password to MLflow's own variable, which the workers of a sweep inherit, and mask it."""
-    match = _PASSWORD.search(uri)
+    match = _PASSWORD_IN_URI.search(uri)
     if match and (password := match[2] or match[4]) != MASK:
         os.environ[PASSWORD_VARIABLE] = unquote(password)
-    return redact(uri)
+    return _PASSWORD_IN_URI.sub(_masked, uri)
 
 
 def restore_password(uri: str) -> str:
     return uri.replace(MASK, quote(os.environ.get(PASSWORD_VARIABLE, ""), safe=""))
+
+
+def _masked(match: re.Match[str]) -> str:
+    return (match[1] or match[3]) + MASK
 
 
 class RedactingFormatter(logging.Formatter):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import os
 import shlex
+import shutil
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -15,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 
 from harness.config import TrackingConfig
 from harness.interrupts import uninterrupted
+from harness.saved_view import experiment_tags, view_address
 from harness.secrets import hide_password, restore_password
 from symbolic.errors import InputError
 
@@ -52,7 +55,7 @@ class Store:
         try:
             with self.exclusive():
                 self.client = self._connect(config.experiment)
-                self.experiment = self._open_experiment(config.experiment)
+                self.experiment, self._tags = self._open_experiment(config.experiment)
         except Exception as error:
             raise InputError(
                 f"cannot use the MLflow store at {self.uri}: {root_cause(error)}\n"
@@ -62,17 +65,24 @@ class Store:
     @property
     def how_to_open(self) -> str:
         if self.is_server:
-            return f"Open {self._address().rstrip('/')}/#/experiments/{self.experiment}"
-        if self.file == Path(DEFAULT_FILE).absolute() and not os.environ.get("MLFLOW_TRACKING_URI"):
-            return "To browse the runs: mlflow ui"
-        return f"To browse the runs: mlflow ui --backend-store-uri {shlex.quote(self.uri)}"
+            return f"To browse the runs, open {view_address(self._address(), self.experiment, self._tags)}"
+        # The environment may not be activated, as under `make run`.
+        beside_python = Path(sys.executable).with_name("mlflow")
+        command = ["mlflow" if shutil.which("mlflow") or not beside_python.exists() else str(beside_python), "ui"]
+        if self.file != Path(DEFAULT_FILE).absolute() or os.environ.get("MLFLOW_TRACKING_URI"):
+            command += ["--backend-store-uri", self.uri]
+        view = view_address("http://127.0.0.1:5000", self.experiment, self._tags)
+        return f"To browse the runs at {view} start:\n{shlex.join(command)}"
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        """Take turns with other processes on a SQLite file, and let no signal leave it half made."""
+        """Take turns with other processes on a SQLite file, and let no signal leave a database half made."""
         from filelock import FileLock
 
-        with FileLock(f"{self.file}.lock") if self.file else nullcontext(), uninterrupted():
+        with (
+            FileLock(f"{self.file}.lock") if self.file else nullcontext(),
+            uninterrupted() if self.is_database else nullcontext(),
+        ):
             yield
 
     def end_runs(self, tag: str, value: str, status: str) -> None:
@@ -105,22 +115,21 @@ class Store:
             _promptly(lambda: client.get_experiment_by_name(experiment))
         return client
 
-    def _open_experiment(self, name: str) -> str:
+    def _open_experiment(self, name: str) -> tuple[str, dict[str, str]]:
         from mlflow.exceptions import MlflowException
 
         if self.client.get_experiment_by_name(name) is None:
             folder = self.file.parent if self.file else Path.cwd()
             artifacts = (folder / "mlruns").as_uri() if self.is_database else None
             try:
-                # The tag opens the experiment on its table of runs, not on traces.
-                self.client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
+                self.client.create_experiment(name, artifacts, experiment_tags())
             except MlflowException:
                 if self.client.get_experiment_by_name(name) is None:  # else another run has just made it
                     raise
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None or experiment.lifecycle_stage != "active":
             raise InputError(f"the experiment {name!r} was deleted; restore it, or change tracking.experiment")
-        return experiment.experiment_id
+        return experiment.experiment_id, experiment.tags
 
 
 def root_cause(error: BaseException) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.config import AUGMENTED, Config, SymbolicConfig
+from harness.config import AUGMENTED, Config, SymbolicConfig, flatten
 from harness.provenance import Origin
 from harness.results import Results
 from harness.secrets import redact
@@ -69,6 +69,8 @@ class Tracker:
             shown = {"augment": self._config.augment.kind}
         tags = {"mlflow.parentRunId": self.parent, "mlflow.note.content": "The parent run's artifacts hold the report."}
         name = _run_name(method, shown | self._origin.swept)
+        if method != "voter" and self._origin.swept:  # in brackets, as these settings may not concern the method
+            name = f"{_run_name(method, shown)} ({_run_name('', self._origin.swept).strip()})"
         self._children[method] = self._create(store, name, tags, {"method": method})
 
     @_best_effort
@@ -76,7 +78,7 @@ class Tracker:
         from mlflow.entities import Param, RunTag
 
         scores, run = results["methods"][method], self._children[method]
-        figures = {"test_accuracy_std": 0.0} if scores["test_accuracy"] is not None else {}
+        figures: Results = {"test_accuracy_std": 0.0} if scores["test_accuracy"] is not None else {}
         figures |= {key: scores[key] for key in _SCORES if key in scores}
         if method == "voter":
             figures |= _limits(results)
@@ -122,7 +124,7 @@ class Tracker:
         from mlflow.entities import Dataset, DatasetInput, Param
 
         origin, data = self._origin, self._data
-        tags = tags | {JOB_TAG: origin.job, COMMAND_TAG: origin.invocation, "mlflow.source.name": origin.command[:5000]}
+        tags = tags | {JOB_TAG: origin.job, COMMAND_TAG: origin.invocation, "command": origin.command[:5000]}
         run = store.client.create_run(store.experiment, tags=tags, run_name=name[:250]).info.run_id
         params = params | flatten(asdict(self._config)) | {"data.fingerprint": data["fingerprint"]}
         params |= {"data": self._config.data.source, "parser": self._config.parser.name}
@@ -133,13 +135,6 @@ class Tracker:
         dataset = Dataset(data["name"][:250], data["fingerprint"], "local", source, profile=profile)
         store.client.log_inputs(run, [DatasetInput(dataset)])
         return run
-
-
-def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for key, value in nested.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat
 
 
 def _run_name(subject: str, settings: Mapping[str, Any]) -> str:

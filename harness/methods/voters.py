@@ -67,7 +67,7 @@ def _beside_known(labels: Labels, answers: np.ndarray, sureness: np.ndarray) -> 
 
 
 def _toy_graph() -> tuple[TermStore, np.ndarray, Labels]:
-    """Something to fit before the clock starts, so that compiling or loading kernels is not timed as a method's work."""
+    """Something for a voter to fit before its clock starts, so that compiling or loading kernels is not timed."""
     terms = TermStore.of([Term.of(ROOT, Term.of("a", leaf)) for leaf in "bcbcbc"])
     train = np.array([0, 1, 0, 1, UNKNOWN, UNKNOWN])
     return terms, np.array([[4, 2], [0, 0]]), Labels(train, np.full(len(train), UNKNOWN), classes=2)

@@ -12,6 +12,7 @@ from symbolic.method import UNKNOWN
 from symbolic.terms import Term
 
 MAX_DRAWN_SYMBOLS, MAX_DRAWN_DEPTH = 25, 8
+_LARGE_GRAPH = 100_000  # nodes
 
 
 @dataclass
@@ -21,7 +22,8 @@ class Branch:
 
 
 def cases(comparison: Comparison) -> list[dict[str, Any]]:
-    telling = telling_nodes(comparison)
+    # An explanation by the diffusion voter walks the whole graph.
+    telling = telling_nodes(comparison, count=4 if comparison.inputs.nodes < _LARGE_GRAPH else 2)
     asked = dict.fromkeys(comparison.explained, "")
     reasons = asked | {node: reason for node, reason in telling.items() if node not in asked}
     return [_case(comparison, node, reason) for node, reason in reasons.items()]

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from harness.api import compare
+from harness.report import diagnosis
+from harness.report.cases import MAX_DRAWN_DEPTH, Branch, tree
+from symbolic import parse_term
+from tests.harness.support import QUICK_GNN, write_graph
+
+SCRIPT = "<script>alert(1)</script>"
+
+
+@pytest.fixture(scope="module")
+def comparison(small_graph):
+    return compare([*small_graph, "methods=[voter,diffusion_voter]"])
+
+
+@pytest.fixture
+def open_report(browser):
+    page, alerts = browser.new_page(viewport={"width": 1000, "height": 800}), []
+    page.on("dialog", lambda dialog: alerts.append(dialog.dismiss()))
+
+    def show(run):
+        assert run.status == 0, run.err
+        page.goto((run.folder / "report.html").as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        return page
+
+    yield show
+    page.close()
+    assert not alerts
+
+
+def test_users_text_stays_text(cli, tmp_path, open_report):
+    awkward = [SCRIPT, "[red]", "=1+1", "$a_{b$ {{7*7}}"]
+    data = write_graph(tmp_path / "[b]<i>", labels=4, ids=[*awkward, "-5", "\x1b[2J"], label_names=awkward, text=SCRIPT)
+    listed = ",".join(f"'{name}'" for name in [*awkward, "\x1b[2J"])
+    run = cli(*data, "methods=[voter,diffusion_voter]", f"explain=[{listed}]", "report=true")
+    page = open_report(run)
+    assert page.locator("script, i").count() == 0
+    assert page.locator(".case > summary b").all_inner_texts()[:4] == awkward
+    assert set(page.locator(".labels td.name").all_inner_texts()) == set(awkward)
+    assert page.locator("blockquote").first.inner_text().startswith(SCRIPT)
+    assert all(f"voter: {name} is" in run.out for name in awkward)
+    assert "[b]<i>: 150 nodes" in run.out and "\x1b[2J" not in run.out
+    assert [row["id"] for row in run.predictions[:5]] == [SCRIPT, "[red]", "'=1+1", awkward[3], "-5"]
+    assert not any(cell.startswith("=") for row in run.predictions for cell in row.values())
+
+
+@pytest.mark.parametrize("labels", [2, 58])
+def test_the_page_is_whole_and_fits(cli, tmp_path, open_report, labels):
+    data = write_graph(tmp_path / "g", nodes=600, labels=labels, label_names=["a very long name " * 30 + "end"])
+    run = cli(*data, *QUICK_GNN, "report=true")
+    page = open_report(run)
+    assert page.locator("h1").inner_text() in run.out
+    assert page.locator(".labels td.name").count() == labels
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 5
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1000
+    assert page.locator(".tree li").count() > 5
+    assert run.results["data"]["fingerprint"] in page.inner_text("main")
+
+
+def test_the_ablation_equals_separate_runs(comparison, small_graph):
+    def accuracy(*settings):
+        return compare([*small_graph, "methods=[voter]", *settings]).test_accuracy("voter")
+
+    shown = diagnosis.links_against_content(comparison).accuracy
+    assert shown["links and content"] == accuracy()
+    assert shown["links alone"] == accuracy("symbolic.sim=mock", "symbolic.peers_per_label=0")
+    assert shown["content alone"] == accuracy("symbolic.neighbors=none")
+
+
+def test_the_groups_match_a_plain_count(comparison):
+    known, edges = comparison.labels.known, comparison.graph.edge_index.T.tolist()
+    around = [
+        [known[other] for other in {b if a == node else a for a, b in edges if node in (a, b)} if known[other] >= 0]
+        for node in comparison.test
+    ]
+    right = comparison.correct("voter")[0]
+    by_count, by_agreement = ({g.name: g for g in groups} for groups in diagnosis.by_neighbours(comparison))
+    for group, members in [
+        (by_count["1"], [len(labels) == 1 for labels in around]),
+        (by_agreement["100%"], [len(labels) > 1 and len(set(labels)) == 1 for labels in around]),
+    ]:
+        assert (group.nodes, group.accuracy["voter"]) == (sum(members), right[np.array(members)].mean())
+    counts = diagnosis.who_is_right(comparison)
+    assert sum(counts.values()) == len(right)
+    assert counts["only voter"] == np.sum(right & ~comparison.correct("diffusion_voter")[0])
+    assert sum(pair.nodes for pair in diagnosis.confusions(comparison, "voter", count=9)) == np.sum(~right)
+
+
+def test_a_term_is_drawn_as_its_tree_up_to_a_size():
+    assert tree(parse_term("f(g(a,b),c)")) == Branch("f", [Branch("g", [Branch("a"), Branch("b")]), Branch("c")])
+    assert repr(tree(parse_term("f(" * 10_000 + "a" + ")" * 10_000))).count("Branch") == MAX_DRAWN_DEPTH + 1
