@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import uuid
 from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
@@ -12,6 +13,8 @@ from symbolic.storage import fingerprint
 
 _PLUMBING = ("symbolic", "harness")  # errors, progress bars and threads; what they compute is keyed as data
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"}
+
+_edits: dict[Path, list[str]] = {}  # each state of a file that this process has seen
 
 
 def code_key(*names: str) -> str:
@@ -33,7 +36,11 @@ def code_key(*names: str) -> str:
 def _modules_along(name: str) -> Iterator[tuple[str, str, frozenset[str]]]:
     """Yield each module on the way to a dotted name, with its identity and the names that it imports."""
     top, *rest = name.split(".")
-    if not top or top in _PLUMBING or top in sys.stdlib_module_names or (stem := _stem_of(top)) is None:
+    if not top or top in _PLUMBING or top in sys.stdlib_module_names:
+        return
+    if (stem := _stem_of(top)) is None:
+        if top == "__main__":  # a notebook's code cannot be read, so its results are never reused
+            yield top, uuid.uuid4().hex, frozenset()
         return
     if top != "neural" and {"site-packages", "dist-packages"} & set(stem.parts) and (version := _version_of(top)):
         yield top, version, frozenset()
@@ -42,7 +49,12 @@ def _modules_along(name: str) -> Iterator[tuple[str, str, frozenset[str]]]:
         module, path = ".".join([top, *rest[:depth]]), stem.joinpath(*rest[:depth])
         for file, package in (path / "__init__.py", module), (path.with_suffix(".py"), module.rpartition(".")[0]):
             if file.is_file():
-                yield module, *_analyse(file.read_bytes(), package)
+                identity, imported = _analyse(file.read_bytes(), package)
+                # After an edit, the imported code may be the old or the new. It must not pass for either.
+                edits = _edits.setdefault(file, [])
+                if edits[-1:] != [identity]:
+                    edits.append(identity)
+                yield module, " ".join(edits), imported
 
 
 def _stem_of(top: str) -> Path | None:
@@ -66,7 +78,10 @@ def _version_of(top: str) -> str | None:
 
 @cache
 def _analyse(source: bytes, package: str) -> tuple[str, frozenset[str]]:
-    tree, imported = ast.parse(source), set()
+    try:
+        tree, imported = ast.parse(source), set()
+    except SyntaxError:  # importing it will say where
+        return fingerprint(source.hex()), frozenset()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imported |= {alias.name for alias in node.names}

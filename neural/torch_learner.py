@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
+from torch_geometric import seed_everything
 
 from neural.settings import Architecture
 from neural.stock import StockModel
@@ -35,7 +36,7 @@ class TorchLearner:
         seed: int,
         device: str,
     ) -> None:
-        torch.manual_seed(seed)
+        seed_everything(seed)
         self._shape = (len(x), labels.classes)
         self._train = torch.tensor(np.flatnonzero(labels.train != UNKNOWN), device=device)
         self._valid = torch.tensor(np.flatnonzero(labels.valid != UNKNOWN), device=device)

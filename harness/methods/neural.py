@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,13 +61,13 @@ def load_features(inputs: Inputs, config: NeuralConfig) -> np.ndarray:
     if config.features == "auto" and inputs.own_features is not None:
         return _own_features(inputs)
     if config.features in ("auto", "lsa"):
-        return lsa_features(inputs.texts or inputs.terms, inputs.cache_dir)
-    if not inputs.texts:
+        return lsa_features(_texts(inputs) or inputs.terms, inputs.cache_dir)
+    if not (texts := _texts(inputs)):
         raise InputError(f"neural.features={config.features} embeds text, and this data has none; use auto or lsa")
     from neural.embeddings import embed
     from neural.scaling import centred
 
-    return centred(embed(inputs.texts, config.features, inputs.cache_dir, config.device))
+    return centred(embed(texts, config.features, inputs.cache_dir, config.device))
 
 
 def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list[Prediction]:
@@ -77,7 +78,7 @@ def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list
     if name in ("linear", "correct_smooth"):
         content = _linear_content(inputs)
         method = baselines.linear if name == "linear" else baselines.correct_smooth
-        return [method(content, lambda: _linear_vectors(content, inputs))]
+        return [method(content, cache(lambda: _linear_vectors(content, inputs)))]
     model, schedule, device = _model(name, config), _schedule(config), choose_device(config.device)
     seeds = range(config.seed, config.seed + config.runs)
     return [baselines.network(name, model, inputs.features, schedule, seed, device) for seed in seeds]
@@ -93,6 +94,11 @@ def _model(name: str, config: NeuralConfig) -> Architecture | OwnModel:
     return load_own_model(name, config.models[name])
 
 
+def _texts(inputs: Inputs) -> list[str] | None:
+    """A column of empty texts is no text: the terms may still come from elsewhere."""
+    return inputs.texts if any(inputs.texts or ()) else None
+
+
 def _own_features(inputs: Inputs) -> np.ndarray:
     x = np.ascontiguousarray(inputs.own_features, np.float32)
     if not (finite := np.isfinite(x).all(axis=1)).all():
@@ -103,8 +109,8 @@ def _own_features(inputs: Inputs) -> np.ndarray:
 def _linear_content(inputs: Inputs) -> Content:
     from symbolic.bag_of_words import is_bag_of_words
 
-    if inputs.texts:
-        return inputs.texts
+    if texts := _texts(inputs):
+        return texts
     if inputs.own_features is None or is_bag_of_words(inputs.own_features):
         return inputs.terms
     return _own_features(inputs)

@@ -170,6 +170,20 @@ def test_a_faulty_model_gets_a_clear_error(model, message, run, small_graph):
         run("own", *small_graph, model)
 
 
+def test_a_syntax_error_in_a_users_model_names_its_line(run, small_graph, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "half_written.py").write_text("import torch\nclass Net(")
+    with pytest.raises(InputError, match=r"cannot build.*half_written.py.*2"):
+        run("own", *small_graph, own("half_written.Net"))
+
+
+@pytest.mark.parametrize("name", ["mlp", "linear"])
+@pytest.mark.parametrize("is_bag_of_words", [False, True])
+def test_the_datas_own_features_are_used(name, is_bag_of_words, run):
+    dataset = f"{{_target_:tests.neural.models.features_only,is_bag_of_words:{is_bag_of_words}}}"
+    assert run(name, "data=pyg", f"++data.dataset={dataset}").test_accuracy(name) > 0.9
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_our_own_network_reports_divergence(run, small_graph):
     with pytest.raises(InputError, match="gcn, seed 0 diverged"):

@@ -1,6 +1,7 @@
-"""Models that a user might bring, good and bad."""
+"""Models that a user might bring, good and bad, and a dataset."""
 
 import torch
+from torch_geometric.data import Data
 from torch_geometric.nn import SGConv
 
 
@@ -42,3 +43,12 @@ class Paired(Simple):
 class Unstable(Simple):
     def forward(self, x, edge_index):
         return super().forward(x, edge_index).log()
+
+
+def features_only(is_bag_of_words):
+    """A dataset whose features give the label away."""
+    y = torch.arange(90) % 3
+    x = torch.eye(12)[y]
+    noise = torch.randn(x.shape, generator=torch.Generator().manual_seed(0))
+    x = x + (noise > 2).float() if is_bag_of_words else x + 0.05 * noise
+    return Data(x=x, y=y, edge_index=torch.tensor([[0], [1]]))

@@ -1,5 +1,7 @@
 import shutil
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -52,3 +54,20 @@ def test_a_librarys_version_counts(monkeypatch):
     before, version_of = code_key("neural.linear"), module._version_of
     monkeypatch.setattr(module, "_version_of", lambda top: "0.1" if top == "sklearn" else version_of(top))
     assert code_key("neural.linear") != before
+
+
+def test_code_that_is_edited_during_a_run_passes_for_neither_version(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def key_of(source):
+        (tmp_path / "edited.py").write_text(source)
+        return code_key("edited.Net")
+
+    old, meanwhile = key_of("WIDTH = 1"), key_of("WIDTH = 2")
+    monkeypatch.setattr(module, "_edits", {})  # the next run
+    assert len({old, meanwhile, key_of("WIDTH = 2")}) == 3
+
+
+def test_code_without_a_file_never_matches(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
+    assert code_key("__main__.Net") != code_key("__main__.Net")
