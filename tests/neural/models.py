@@ -50,5 +50,5 @@ def features_only(is_bag_of_words):
     y = torch.arange(90) % 3
     x = torch.eye(12)[y]
     noise = torch.randn(x.shape, generator=torch.Generator().manual_seed(0))
-    x = x + (noise > 2).float() if is_bag_of_words else x + 0.05 * noise
+    x = x + (noise > 2) * (torch.arange(12) >= 3) if is_bag_of_words else x + 0.05 * noise
     return Data(x=x, y=y, edge_index=torch.tensor([[0], [1]]))
