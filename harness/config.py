@@ -37,7 +37,7 @@ class SymbolicConfig:
 class AugmentConfig:
     kind: str = "none"
     sim: str = "tfidf"
-    k: int = 10
+    k: int | None = None  # null lets the transform choose
 
 
 @dataclass
@@ -89,9 +89,10 @@ def checked(composed: DictConfig) -> Config:
     require_choice("symbolic.sim", config.symbolic.sim, NAMES)
     require_choice("symbolic.neighbors", config.symbolic.neighbors, ("any", "diverse", "none"))
     require_at_least(0, **{f"symbolic.{key}": n for key, n in vars(config.symbolic).items() if isinstance(n, int)})
-    require_choice("augment", config.augment.kind, ("none", "similarity", "random", "knn"))
+    require_choice("augment", config.augment.kind, ("none", "similarity", "label_free", "peers", "random", "knn"))
     require_choice("augment.sim", config.augment.sim, [name for name in NAMES if name != "mock"])
-    require_at_least(1, **{"augment.k": config.augment.k})
+    if config.augment.k is not None:
+        require_at_least(1, **{"augment.k": config.augment.k})
     _check_methods(config)
     return config
 

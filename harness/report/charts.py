@@ -115,7 +115,7 @@ def groups(panels: Mapping[str, list[Group]], colours: Colours) -> Figure:
         for position, (name, colour) in enumerate(colours.items()):
             centres = np.arange(len(members)) - 0.4 + (position + 0.5) * width
             axes.bar(centres, [group.accuracy[name] for group in members], width, color=colour)
-        axes.set_xticks(range(len(members)), [f"{group.name}\nn={group.nodes:,}" for group in members], fontsize=8)
+        axes.set_xticks(range(len(members)), [f"{group.name}\n({group.nodes:,})" for group in members], fontsize=8)
         axes.set(xlabel=caption, ylim=(0, 1), yticks=[0, 0.5, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     all_axes[0].set_ylabel("test accuracy")

@@ -10,7 +10,8 @@ from harness.methods.voters import fit_voter, voter_terms
 from symbolic.method import UNKNOWN
 
 MAX_LABELS = 60
-MAX_ABLATED_NODES = 4_000  # content alone scores every peer of every node, which is slow on a large graph
+# Content alone scores every peer of every node. Past about half a second's pairs, the test nodes are sampled.
+_MAX_PAIRS, _MAX_PATH_PAIRS, _MIN_SAMPLE = 3_000_000, 200_000, 1_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Confusion:
 def links_against_content(comparison: Comparison) -> Group:
     """Score the paper's voter with both kinds of evidence and with each alone, on the same test nodes."""
     settings, inputs = comparison.config.symbolic, comparison.inputs
-    nodes = np.sort(np.random.default_rng(0).permutation(comparison.test)[:MAX_ABLATED_NODES])
+    pairs = _MAX_PATH_PAIRS if settings.sim.endswith("_path") else _MAX_PAIRS
+    sample = max(_MIN_SAMPLE, pairs // max(1, settings.peers_per_label * comparison.labels.classes))
+    nodes = np.sort(np.random.default_rng(0).permutation(comparison.test)[:sample])
     variants = {
         "links and content": replace(settings, neighbors="any") if settings.neighbors == "none" else settings,
         "links alone": replace(settings, sim="mock", neighbors="any", peers_per_label=0),

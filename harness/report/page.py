@@ -79,7 +79,7 @@ def _ablation(comparison: Comparison, colour: str) -> dict[str, Any]:
     return {
         "sentence": (
             f"The paper's voter with {group.name} gets {percent(links)} from links alone, "
-            f"{percent(content)} from content alone, and {percent(both)} from both."
+            f"{percent(content)} from content alone, and {percent(both)} from both{' (on a sample)' if sampled else ''}."
         ),
         "chart": charts.shares(group.accuracy, colours, f"accuracy on {sampled}{group.nodes:,} test nodes"),
     }

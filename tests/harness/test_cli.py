@@ -65,8 +65,8 @@ def test_ogbs_evaluator_scores_arxiv_and_mock_needs_no_text(cli, monkeypatch):
 def test_scrambling_the_test_labels_changes_no_prediction(tmp_path, known_labels):
     def predictions(name, **changes):
         data = write_graph(tmp_path / name, **changes)
-        settings = [EVERY_METHOD, f"known_labels={known_labels}", "augment=similarity", f"cache_dir={tmp_path / name}"]
-        comparison = compare([*data, *QUICK_GNN, "neural.runs=1", *settings])
+        settings = [EVERY_METHOD, f"known_labels={known_labels}", f"cache_dir={tmp_path / name}"]
+        comparison = compare([*data, *QUICK_GNN, "neural.runs=1", "augment=similarity", "augment.k=3", *settings])
         return {
             method: ([comparison.graph.label_names[label] for label in seed.labels], seed.confidence.tolist())
             for method, (seed,) in comparison.predictions.items()
@@ -96,6 +96,7 @@ def test_augmentation_pairs_each_gnn_with_itself(cli, small_graph):
     gain = added["gains"]["gcn"]
     assert gain["mean"] == pytest.approx(methods["gcn_augmented"]["test_accuracy"] - methods["gcn"]["test_accuracy"])
     assert gain["low"] <= gain["mean"] <= gain["high"]
+    assert added["edges_added"] > 0 and added["same_label_share"] > 1 / 3
     assert f"added {added['edges_added']:,} edges" in run.out
     assert "The gain from added edges" in (run.folder / "report.html").read_text()
 

@@ -1,0 +1,2 @@
+# The transform without labels, and so without its class filter.
+kind: label_free
