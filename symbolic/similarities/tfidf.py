@@ -1,4 +1,8 @@
-"""`tfidf`: the cosine of TF-IDF vectors over a term's symbols and its parent–child pairs."""
+"""`tfidf`: the cosine of TF-IDF vectors over a term's symbols and its parent–child pairs.
+
+A text names its subject early, in its title or first sentence, so a symbol weighs less the later it comes. Its *place*
+is its parent's place plus its position among its siblings. A flat term is a bag of words, whose order means nothing.
+"""
 
 from functools import cached_property
 
@@ -12,6 +16,7 @@ from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
 from symbolic.similarities.hashing import pair_key, split_pair_key
 
 PAIR_WEIGHT = 0.75  # of a parent–child pair, beside a symbol's 1
+HEAD_START, FADE = 3, 0.4  # an occurrence weighs (1 + place / HEAD_START) ** -FADE
 
 
 class Tfidf(BagSimilarity):
@@ -20,9 +25,10 @@ class Tfidf(BagSimilarity):
 
     def occurrences(self, nodes: np.ndarray) -> Occurrences:
         starts = starts_of(2 * self.terms.sizes[nodes] - 1)
-        keys = np.empty(starts[-1], np.int64)
-        _symbols_and_pairs(nodes, self.terms.starts, self.terms.heads, self.terms.spans, keys)
-        return Occurrences(starts, keys, np.ones(len(keys), np.float32))
+        keys, places = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.float32)
+        scratch = np.empty(self.terms.sizes[nodes].max(initial=0), np.int32)
+        _symbols_and_pairs(nodes, self.terms.starts, self.terms.heads, self.terms.spans, scratch, keys, places)
+        return Occurrences(starts, keys, (1 + places / HEAD_START) ** -FADE)
 
     def vectors(self) -> csr_array:
         """Return a float32 row of length 1 for each term, or of length 0 if it has nothing that sets it apart."""
@@ -47,14 +53,15 @@ class Tfidf(BagSimilarity):
     @cached_property
     def _vectors_and_keys(self) -> tuple[csr_array, np.ndarray]:
         count = len(self.terms)
-        starts, keys, frequencies, _ = super().bags(np.arange(count))
+        starts, keys, weights, frequencies = super().bags(np.arange(count))
         columns, width = number_keys(keys)
         column_keys = np.empty(width, np.int64)
         column_keys[columns] = keys
         del keys
         rarity = np.log((1 + count) / (1 + np.bincount(columns, minlength=width))) + 1
         rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
-        weights = (1 + np.log(frequencies)) * rarity.astype(np.float32)[columns]
+        weights *= (1 + np.log(frequencies)) / frequencies
+        weights *= rarity.astype(np.float32)[columns]
         vectors = csr_array((weights, columns, starts), shape=(count, width))
         vectors.sort_indices()  # so that every scoring path adds a pair's products in the same order
         lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), starts[:-1], dtype=np.float64))
@@ -69,15 +76,28 @@ def name_key(symbols: list[str], key: int) -> str:
 
 @lean_kernel
 def _symbols_and_pairs(
-    nodes: np.ndarray, term_starts: np.ndarray, heads: np.ndarray, spans: np.ndarray, keys: np.ndarray
+    nodes: np.ndarray,
+    term_starts: np.ndarray,
+    heads: np.ndarray,
+    spans: np.ndarray,
+    place_of: np.ndarray,
+    keys: np.ndarray,
+    places: np.ndarray,
 ) -> None:
+    """A pair has its child's place."""
     filled = 0
     for node in nodes:
-        for at in range(term_starts[node], term_starts[node + 1]):
-            keys[filled] = heads[at] + 1
+        first, last = term_starts[node], term_starts[node + 1]
+        is_nested = False
+        for at in range(first + 1, last):
+            is_nested |= spans[at] > 1
+        place_of[0] = 0
+        for at in range(first, last):
+            child, place = at + 1, place_of[at - first]
+            keys[filled], places[filled] = heads[at] + 1, place
             filled += 1
-            child = at + 1
             while child < at + spans[at]:
-                keys[filled] = pair_key(heads[at], heads[child])
+                place_of[child - first] = place
+                keys[filled], places[filled] = pair_key(heads[at], heads[child]), place
                 filled += 1
-                child += spans[child]
+                child, place = child + spans[child], place + is_nested
