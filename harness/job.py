@@ -90,26 +90,24 @@ class Job:
             write_json(self.folder / "results.json", self.results)
 
     def _conclude(self, comparison: Comparison, in_sweep: bool) -> None:
-        results = self.results
-        for node in comparison.explained:
-            for method, explanation in explain(comparison, node).items():
-                say("", f"{method}: {explanation.describe(comparison.graph.ids, comparison.graph.label_names)}")
-        if not in_sweep:
-            show_table(accuracy_table(results))
-            say(
-                "", headline(results), *(augmentation_lines(results["augmentation"]) if results["augmentation"] else [])
-            )
         files = [self.folder / "results.json", self.folder / "predictions.csv"]
         if self.config.report:
             from harness.report.page import write_report
 
             files.append(self.folder / "report.html")
-            write_report(files[-1], comparison, results)
-        self.tracker.log_results(results, files)
-        if not in_sweep:
-            say("", f"Wrote {', '.join(file.name for file in files)} in {self.folder}")
-            if self.tracker.store and not self.tracker.failed:
-                say(self.tracker.store.how_to_open)
+            write_report(files[-1], comparison, self.results)
+        self.tracker.log_results(self.results, files)
+        for node in comparison.explained:
+            for method, explanation in explain(comparison, node).items():
+                say("", f"{method}: {explanation.describe(comparison.graph.ids, comparison.graph.label_names)}")
+        if in_sweep:
+            return
+        show_table(accuracy_table(self.results))
+        added = self.results["augmentation"]
+        say("", headline(self.results), *(augmentation_lines(added) if added else []))
+        say("", f"Wrote {', '.join(file.name for file in files)} in {self.folder}")
+        if self.tracker.store and not self.tracker.failed:
+            say(self.tracker.store.how_to_open)
 
 
 def _export(comparison: Comparison, path: Path) -> None:

@@ -22,8 +22,8 @@ from symbolic.method import Prediction
 
 WIDTH = 9.0  # inches
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#e4e7eb"
-# Okabe and Ito's palette, then Tol's: both suit colour-blind readers.
-_PALETTE = ["#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255"]
+# The first six are Okabe and Ito's, which suit colour-blind readers.
+_PALETTE = ["#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#9b8fd9", "#999933", "#b8a08a"]
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "termvote",

@@ -75,11 +75,12 @@ def _ablation(comparison: Comparison, colour: str) -> dict[str, Any]:
     group = diagnosis.links_against_content(comparison)
     both, links, content, _ = group.accuracy.values()
     sampled = "a random sample of " if group.nodes < len(comparison.test) else ""
+    caveat = " (on a sample)" if sampled else ""
     colours = dict.fromkeys(list(group.accuracy)[:3], colour)
     return {
         "sentence": (
             f"The paper's voter with {group.name} gets {percent(links)} from links alone, "
-            f"{percent(content)} from content alone, and {percent(both)} from both{' (on a sample)' if sampled else ''}."
+            f"{percent(content)} from content alone, and {percent(both)} from both{caveat}."
         ),
         "chart": charts.shares(group.accuracy, colours, f"accuracy on {sampled}{group.nodes:,} test nodes"),
     }
