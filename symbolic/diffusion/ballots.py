@@ -54,7 +54,7 @@ def _sweep(
 ) -> None:
     """Give each voter in turn its best ballot, the others being fixed (dual coordinate ascent)."""
     classes = ballots.shape[1]
-    votes = np.empty(classes, np.float32)
+    votes, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
     for voter in order:
         first, last, ballot = starts[voter], starts[voter + 1], ballots[voter]
         own = 0.0
@@ -66,12 +66,28 @@ def _sweep(
         add_rows(first, last, symbols, values, by_symbol, votes)
         cut = _simplex_cut(votes, own + penalty)
         for label in range(classes):
-            share = max(votes[label] - cut, 0.0) / (own + penalty)
-            change = np.float32((label == labels[voter]) - share - ballot[label])
-            if abs(change) > _SMALLEST_CHANGE:
-                ballot[label] += change
-                for entry in range(first, last):
-                    by_symbol[symbols[entry], label] += change * values[entry]
+            change = (label == labels[voter]) - max(votes[label] - cut, 0.0) / (own + penalty) - ballot[label]
+            changes[label] = change if abs(change) > _SMALLEST_CHANGE else 0.0
+            ballot[label] += changes[label]
+        _add_outer(symbols[first:last], values[first:last], changes, by_symbol)
+
+
+@kernel
+def _add_outer(rows: np.ndarray, factors: np.ndarray, changes: np.ndarray, table: np.ndarray) -> None:
+    """Add each factor times `changes` to its row of the table: by columns if few change, else by whole rows."""
+    changed = 0
+    for change in changes:
+        changed += change != 0
+    if 16 * changed > len(changes):
+        for entry in range(len(rows)):
+            row, factor = table[rows[entry]], factors[entry]
+            for label in range(len(changes)):
+                row[label] += factor * changes[label]
+        return
+    for label in range(len(changes)):
+        if changes[label]:
+            for entry in range(len(rows)):
+                table[rows[entry], label] += factors[entry] * changes[label]
 
 
 @kernel

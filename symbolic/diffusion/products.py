@@ -5,6 +5,7 @@ from scipy import sparse
 
 from symbolic.arrays import starts_of
 from symbolic.kernels import in_parallel, kernel
+from symbolic.similarities.tfidf import narrowed
 
 _ROWS_PER_PIECE = 8192
 
@@ -75,8 +76,7 @@ def largest_of_product(left: sparse.csr_array, right: sparse.csr_array, keep: in
     parts = (left.indptr, left.indices, left.data, right.indptr, right.indices, right.data, right.shape[1], keep)
     pieces = in_parallel(_largest_in_rows, left.shape[0], *parts, grain=_ROWS_PER_PIECE)
     values, columns, counts = map(np.concatenate, zip(*pieces, strict=True))
-    starts = starts_of(counts)
-    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts  # or SciPy widens the columns too
+    starts = narrowed(starts_of(counts))
     return compact(sparse.csr_array((values, columns, starts), shape=(left.shape[0], right.shape[1])))
 
 

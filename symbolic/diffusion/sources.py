@@ -75,13 +75,13 @@ class Electorate:
             self.views.append(View("similar links", _as_symbols(both + itself, 1.0), 0))
 
     def _with_surroundings(self, itself: sparse.csr_array) -> sparse.csr_array:
-        """Add to each node's content the heaviest symbols within two hops."""
+        """Add to each node's heaviest symbols those within two hops."""
 
         def gathered(vectors: sparse.csr_array) -> sparse.csr_array:
             return unit_rows(largest_of_product(self.either, vectors, _SYMBOLS_PASSED_ON), 1.5)
 
-        gist = largest_of_product(itself, self.content, _SYMBOLS_PASSED_ON)
-        return unit_rows(compact(self.content + gathered(unit_rows(gist + gathered(gist)))))
+        gist = unit_rows(largest_of_product(itself, self.content, _SYMBOLS_PASSED_ON))
+        return unit_rows(compact(gist + gathered(unit_rows(gist + gathered(gist)))))
 
     def predicted_sources(self, beliefs: np.ndarray, has_predictions: bool) -> Iterator[Source]:
         """Yield the content votes in which predictions take part."""

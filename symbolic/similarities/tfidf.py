@@ -5,18 +5,20 @@ is its parent's place plus its position among its siblings. A flat term is a bag
 """
 
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from symbolic.arrays import select_lists, starts_of
-from symbolic.kernels import lean_kernel
+from symbolic.kernels import in_parallel, lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
 from symbolic.similarities.hashing import pair_key, split_pair_key
 
 PAIR_WEIGHT = 0.75  # of a parent–child pair, beside a symbol's 1
 HEAD_START, FADE = 3, 0.4  # an occurrence weighs (1 + place / HEAD_START) ** -FADE
+_SHARD_SYMBOLS = 1 << 20
 
 
 class Tfidf(BagSimilarity):
@@ -44,29 +46,51 @@ class Tfidf(BagSimilarity):
         return [self.feature_name(key - 1) for key in keys]
 
     def feature_name(self, column: int) -> str:
-        return name_key(self.terms.symbols, self.column_keys()[column])
+        return name_key(self.terms.symbols, self._vectors_and_keys[1][column])
 
-    def column_keys(self) -> np.ndarray:
-        """Return what each column stands for, as `name_key` reads it."""
-        return self._vectors_and_keys[1]
+    def weights(self) -> tuple[csr_array, np.ndarray]:
+        """Return the vectors before they are sorted and scaled, and each column's key for `name_key`."""
+        count, sizes = len(self.terms), self.terms.sizes
+        shards = np.split(np.arange(count), np.flatnonzero(np.diff(sizes.cumsum() // _SHARD_SYMBOLS)) + 1)
+        pieces = in_parallel(lambda first, last: list(map(self._shard, shards[first:last])), len(shards), grain=1)
+        lengths, columns, weights, keys = zip(*chain.from_iterable(pieces), strict=True)
+        numbers, column_keys = _numbered(np.concatenate(keys))
+        holders = np.zeros(len(column_keys), np.int64)
+        for own, renumbered in zip(columns, np.split(numbers, starts_of(list(map(len, keys)))[1:-1]), strict=True):
+            holders[renumbered] += np.bincount(own)
+            own[:] = renumbered[own]
+        rarity = np.log((1 + count) / (1 + holders), dtype=np.float32) + 1
+        rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
+        for own, own_weights in zip(columns, weights, strict=True):
+            own_weights *= rarity[own]
+        starts = narrowed(starts_of(np.concatenate(lengths)))
+        return csr_array((np.concatenate(weights), np.concatenate(columns), starts), (count, len(rarity))), column_keys
+
+    def _shard(self, nodes: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Number a shard's keys on their own, which keeps the table in the cache and the 64-bit keys short-lived."""
+        starts, keys, weights, repeats = self._tally(nodes)
+        columns, distinct = _numbered(keys)
+        return np.diff(starts), columns, weights * (1 + np.log(repeats)) / repeats, distinct
 
     @cached_property
     def _vectors_and_keys(self) -> tuple[csr_array, np.ndarray]:
-        count = len(self.terms)
-        starts, keys, weights, frequencies = super().bags(np.arange(count))
-        columns, width = number_keys(keys)
-        column_keys = np.empty(width, np.int64)
-        column_keys[columns] = keys
-        del keys
-        rarity = np.log((1 + count) / (1 + np.bincount(columns, minlength=width))) + 1
-        rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
-        weights *= (1 + np.log(frequencies)) / frequencies
-        weights *= rarity.astype(np.float32)[columns]
-        vectors = csr_array((weights, columns, starts), shape=(count, width))
+        vectors, column_keys = self.weights()
         vectors.sort_indices()  # so that every scoring path adds a pair's products in the same order
-        lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), starts[:-1], dtype=np.float64))
-        vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(starts))
+        lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1], dtype=np.float64))
+        vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(vectors.indptr))
         return vectors, column_keys
+
+
+def narrowed(starts: np.ndarray) -> np.ndarray:
+    """Return row starts as 32-bit integers if they fit, or SciPy would widen the column numbers to match them."""
+    return starts.astype(np.int32) if starts[-1] < 2**31 else starts
+
+
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    numbers, count = number_keys(keys)
+    distinct = np.empty(count, np.int64)
+    distinct[numbers] = keys
+    return numbers, distinct
 
 
 def name_key(symbols: list[str], key: int) -> str:
