@@ -17,7 +17,7 @@ from symbolic.text.passages import PARAGRAPH_BREAK
 from symbolic.text.trees import DROPPED, NO_HEAD, Lemmas, Trees, normal_form
 
 _BREAK = -1  # ends a run, in place of a lemma's number
-_MAX_REMEMBERED_CHUNKS = 1_000_000
+_MAX_REMEMBERED = 3_000_000  # chunks and their tokens, from one shard to the next
 
 _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
@@ -39,7 +39,7 @@ class PhraseParser(Parser):
         self._chunks = _Chunks(self.language)
 
     def parse(self, texts: Sequence[str]) -> Trees:
-        if len(self._chunks) > _MAX_REMEMBERED_CHUNKS:
+        if len(self._chunks) + len(self._chunks.tokens) > _MAX_REMEMBERED:
             self.load()
         chunks = self._chunks
         chosen, chunk_starts = array("i"), [0]

@@ -17,6 +17,7 @@ from tests.benchmarks.measure import WORK, Row, best_time, run_process, show
 from tests.shared import SHARED
 
 ARXIV_NODES = 169_343
+TINY_STANZA = WORK / "tiny-stanza"
 ONE_TEXT = """
 import sys, tempfile
 from symbolic import terms_from_text
@@ -60,8 +61,11 @@ def phrase_rows():
 
     texts = abstracts(ARXIV_NODES * 101 // 100)
     with tempfile.TemporaryDirectory() as cache:
+        cpu = cpu_seconds()
         first = best_time(lambda: terms_from_text(texts[:ARXIV_NODES], cache_dir=cache), 1)
-        yield Row(f"phrases on {ARXIV_NODES:,} abstracts", first)
+        cpu = cpu_seconds() - cpu
+        words = sum(len(text.split()) for text in texts[:ARXIV_NODES])
+        yield Row(f"phrases on {ARXIV_NODES:,} abstracts, {words / cpu:,.0f} words a CPU second", first)
         file = Path(cache, "texts")
         file.write_text("\n".join(texts[:ARXIV_NODES]), "utf-8")
         seconds = min(float(run_process(sys.executable, "-c", FROM_CACHE, file, cache)[2]) for _ in range(3))
@@ -69,12 +73,18 @@ def phrase_rows():
         yield Row("the same with 1% more abstracts", best_time(lambda: terms_from_text(texts, cache_dir=cache), 1))
 
 
+def cpu_time(work):
+    start = cpu_seconds()
+    work()
+    return cpu_seconds() - start
+
+
 def overhead_row(name, texts, model, alone):
-    """Set the whole path, less the loading of the model, against the parser alone."""
+    """Set the whole path, less the loading of the model, against the parser alone, in turns and in CPU seconds."""
     parser = make_parser(name, "en", model)
-    loading = best_time(parser.load, 2)
-    bare = best_time(lambda: alone(parser.nlp, texts), 2)
-    ours = best_time(lambda: afresh(texts, name, model=model, workers=1), 2) - loading
+    steps = [parser.load, lambda: alone(parser.nlp, texts), lambda: afresh(texts, name, model=model, workers=1)]
+    loading, bare, whole = np.min([list(map(cpu_time, steps)) for _ in range(3)], axis=0)
+    ours = whole - loading
     words = sum(len(text.split()) for text in texts)
     work = f"{name} to cached terms on one core, {words / ours:,.0f} words a second"
     return Row(work, ours, None, f"{name} alone", bare, "at most 10% more", ours <= 1.1 * bare)
@@ -86,7 +96,7 @@ def cpu_seconds():
 
 def spacy_rows():
     cora = texts_of("cora")
-    yield overhead_row("spacy", cora[:250], None, lambda nlp, texts: list(nlp.pipe(texts, batch_size=16)))
+    yield overhead_row("spacy", cora[:200], None, lambda nlp, texts: list(nlp.pipe(texts, batch_size=16)))
     old = len(cora) * 100 // 101
     with tempfile.TemporaryDirectory() as cache:
 
@@ -102,30 +112,31 @@ def spacy_rows():
         share = (more - fixed) / cpu
         work = f"1% more nodes: {fixed:.1f} s to load the model, and {share:.1%} of the first run's CPU time"
         yield Row(work, more, target="about 1%", met=share < 0.02)
-    yield Row("spacy on 50,000 words without a full stop", *long_text("spacy", "en_core_web_sm"))
 
 
-def long_text(name, model):
-    return run_process(sys.executable, "-c", ONE_TEXT, name, model)[:2]
+def long_text_row(name, model):
+    seconds, peak_gb, _ = run_process(sys.executable, "-c", ONE_TEXT, name, model)
+    return Row(f"{name} ({Path(model).name}) on 50,000 words without a full stop", seconds, peak_gb)
 
 
-def stanza_rows():
+def stanza_row():
     """The tests' tiny pipeline is far quicker than the real models, so our share is overstated."""
     import torch
 
-    model = WORK / "tiny-stanza"
-    if not (model / "resources.json").exists():
-        treebank = SHARED / "data" / "ud" / "en_ewt-ud-dev.conllu.gz"
-        run_process(sys.executable, "-m", "tests.symbolic.text.tiny_stanza", treebank, model)
     torch.set_num_threads(1)
-    yield overhead_row("stanza", texts_of("cora")[:50], model, lambda nlp, texts: nlp.bulk_process(texts))
-    yield Row("stanza (tiny models) on 50,000 words without a full stop", *long_text("stanza", model))
+    return overhead_row("stanza", texts_of("cora")[:40], TINY_STANZA, lambda nlp, texts: nlp.bulk_process(texts))
 
 
 def rows():
+    if not (TINY_STANZA / "resources.json").exists():
+        treebank = SHARED / "data" / "ud" / "en_ewt-ud-dev.conllu.gz"
+        run_process(sys.executable, "-m", "tests.symbolic.text.tiny_stanza", treebank, TINY_STANZA)
+    # These come first, as a child's peak memory starts from its parent's.
+    yield long_text_row("spacy", "en_core_web_sm")
+    yield long_text_row("stanza", TINY_STANZA)
     yield from phrase_rows()
     yield from spacy_rows()
-    yield from stanza_rows()
+    yield stanza_row()
 
 
 if __name__ == "__main__":

@@ -38,8 +38,9 @@ def test_awkward_texts_each_give_a_term(any_parser):
     assert list(terms[:4]) == [BARE] * 4
     assert [term.head for term in terms[4:]] == ["text_term"] * 5
     assert "food" in terms[4].symbols
-    assert {"café", "caf"} & set(terms[5].symbols)  # the tiny tokeniser has never seen an accent
-    assert any("网络" in symbol for symbol in terms[6].symbols)
+    if any_parser.keywords["parser"] != "stanza":  # the tiny models have seen only ASCII
+        assert "café" in terms[5].symbols
+        assert any("网络" in symbol for symbol in terms[6].symbols)
 
 
 def test_spacy_reads_fifty_thousand_words_without_a_full_stop_to_the_end(parse, spacy_model):
