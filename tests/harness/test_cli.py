@@ -57,7 +57,7 @@ def test_ogbs_evaluator_scores_arxiv_and_mock_needs_no_text(cli, monkeypatch):
     run = cli(*data, "methods=[voter]", "symbolic.sim=mock", "known_labels=train_valid", "report=true")
     assert evaluated
     assert run.results["limits"]["network"] == 41_028 / 48_603
-    assert run.results["methods"]["voter"]["test_accuracy"] == pytest.approx(32_669 / 48_603, abs=0.001)
+    assert run.results["methods"]["voter"]["test_accuracy"] == pytest.approx(32_669 / 48_603)
     assert (run.folder / "report.html").stat().st_size < 3e6
 
 
