@@ -52,13 +52,11 @@ class Explanation:
         def label_name(label: int) -> Any:
             return label if label_names is None else label_names[label]
 
-        opening = f"Node {node_name(self.node)}: {label_name(self.label)}"
+        opening = f"{node_name(self.node)} is {label_name(self.label)}"
         if self.runner_up is None:
             return f"{opening}, the only known label."
-        lines = [
-            f"{opening} with confidence {self.confidence:.2f}, "
-            f"ahead of the runner-up {label_name(self.runner_up)} by a margin of {self.margin:.2f}."
-        ]
+        rival = f"the runner-up is {label_name(self.runner_up)}"
+        lines = [f"{opening}, with confidence {self.confidence:.2f}; {rival}; the margin is {self.margin:.2f}."]
         for part in self.parts:
             lines.append(f"  {part.margin:+.2f}  {part.source}")
             for title, entries, name in (

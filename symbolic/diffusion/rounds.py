@@ -16,6 +16,7 @@ from symbolic.progress import progress_bar
 _FEW_LABELS = 1 / 3  # below this share of known nodes, a third round pays
 _DEFAULT_TOTAL_WEIGHT = 8.0  # shared evenly, where the held-out nodes say nothing
 _PULL, _AGAINST_NEGATIVE = 0.5, 10.0
+_MANY_LABELS = 10_000  # past this, small differences between sources are real, so the penalties ease
 _NODES_FOR_SHIFT = 10_000
 
 
@@ -69,7 +70,8 @@ class Rounds:
         evidence = np.stack([*map(np.concatenate, zip(*by_fold, strict=True)), np.tile(prior, (len(truth), 1))])
         del by_fold
         start = _DEFAULT_TOTAL_WEIGHT / len(evidence)
-        weights = fit_weights(evidence, truth, held_out.importance, start, _PULL, _AGAINST_NEGATIVE)
+        ease = float(np.clip(_MANY_LABELS / np.sum(~self._unknown), 0.15, 1))
+        weights = fit_weights(evidence, truth, held_out.importance, start, ease * _PULL, ease * _AGAINST_NEGATIVE)
         rule, judged = Rule(weights[:-1].reshape(-1, FORMS), weights[-1] * prior), np.tensordot(weights, evidence, 1)
         del evidence
 

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from symbolic import DiffusionVoter, Term, parse_term
+from symbolic.diffusion import explanation
+from symbolic.diffusion.sources import Kind
+from tests.symbolic.diffusion.graphs import first, planted
+
+
+@pytest.fixture(scope="module")
+def voter():
+    terms, edges, labels = planted(300)
+    return DiffusionVoter().fit(terms, edges, first(80, labels))
+
+
+@pytest.mark.parametrize("node", [0, 1, 100, 200, 299])
+def test_the_parts_add_up_to_the_predicted_log_odds(voter, node):
+    why, [chances] = voter.explain(node), voter.predict_proba([node])
+    assert [why.label, why.runner_up] == np.argsort(-chances)[:2].tolist()
+    assert why.confidence == pytest.approx(chances.max())
+    assert why.margin == pytest.approx(sum(part.margin for part in why.parts))
+    assert why.margin == pytest.approx(np.log(chances[why.label] / chances[why.runner_up]), abs=1e-4)
+
+
+@pytest.mark.parametrize("node", [0, 100])
+def test_the_nodes_and_the_symbols_each_add_up_to_a_sources_vote(voter, node, monkeypatch):
+    monkeypatch.setattr(explanation, "_LISTED", 1000)
+    why, rounds = voter.explain(node), voter._fit.rounds
+    sources = {source.name: source for source, _ in rounds.sources(rounds.folds[node])}
+    traced = [(part, sources[part.source]) for part in why.parts if part.source != explanation.PRIOR]
+    assert {source.kind for _, source in traced} == set(Kind)
+    for part, source in traced:
+        vote = pytest.approx(source.votes[node, why.label] - source.votes[node, why.runner_up], abs=1e-5)
+        assert sum(weight for _, weight in part.nodes) == vote
+        if source.kind is not Kind.WALK:
+            assert sum(weight for _, weight in part.symbols + part.links) == vote
+
+
+def test_it_names_the_symbol_and_the_node_that_decided():
+    terms = map(parse_term, ["t(cat,fur)", "t(car,road)", "t(cat)", "t(road)"])
+    why = DiffusionVoter().fit(terms, [[2], [0]], [0, 1, -1, -1]).explain(2)
+    parts = {part.source: part for part in why.parts}
+    assert parts["similar content"].symbols[0][0] == "cat"
+    assert parts["similar content"].nodes[0][0] == parts["nodes that it points to"].nodes[0][0] == 0
+    text = why.describe(["tom", "ford", "felix", "lane"], ["animal", "vehicle"])
+    assert text.startswith("felix is animal")
+    assert all(word in text for word in ("runner-up is vehicle", "margin", "tom +", "cat +"))
+
+
+def test_a_single_label_has_no_runner_up():
+    why = DiffusionVoter().fit([Term.of("t")] * 2, [], [3, -1]).explain(1)
+    assert (why.label, why.runner_up, why.confidence) == (3, None, 1)
+    assert "only known label" in str(why)

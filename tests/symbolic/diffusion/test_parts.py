@@ -1,0 +1,68 @@
+"""The numerical pieces, each against its definition."""
+
+import numpy as np
+import pytest
+from scipy import optimize, sparse
+from scipy.special import log_softmax
+
+from symbolic.diffusion import ballots
+from symbolic.diffusion.folds import resemblance
+from symbolic.diffusion.products import compact, largest_of_product, multiply, unit_rows
+from symbolic.diffusion.weights import fit_weights
+
+
+def random_matrix(rows, columns, seed=0):
+    """Small whole entries, so that sums are exact and ties are common."""
+    random = np.random.default_rng(seed)
+    return compact(random.integers(1, 4, (rows, columns)) * (random.random((rows, columns)) < 0.2))
+
+
+@pytest.mark.parametrize("width", [1, 7, 40])
+def test_multiply_matches_scipy(width):
+    matrix, dense = random_matrix(50, 30), random_matrix(30, width, 1).toarray()
+    np.testing.assert_array_equal(multiply(matrix, dense), matrix @ dense)
+
+
+@pytest.mark.parametrize("keep", [1, 5, 100])
+def test_largest_of_product_keeps_each_rows_largest(keep):
+    left, right = random_matrix(40, 15), random_matrix(15, 60, 1)
+    kept, whole = largest_of_product(left, right, keep).toarray(), (left @ right).toarray()
+    assert ((kept == whole) | (kept == 0)).all()
+    assert np.count_nonzero(kept, axis=1).max() <= keep
+    np.testing.assert_array_equal(np.sort(kept)[:, -keep:], np.sort(whole)[:, -keep:])
+
+
+@pytest.mark.parametrize("classes", [3, 100])
+def test_ballots_converge_to_the_sparsemax_residuals(classes, monkeypatch):
+    monkeypatch.setattr(ballots, "_SWEEPS", 100)
+    vectors = unit_rows(random_matrix(250, 400))
+    labels = np.r_[np.arange(200) % classes, np.full(50, -1)]
+    cast, votes = ballots.fit_ballots(vectors, labels, classes, 0.5)
+    np.testing.assert_allclose(votes, vectors @ (vectors.T @ cast), atol=1e-4)
+    assert not cast[200:].any()
+    for ballot, vote, label in zip(cast[:200], votes[:200] / 0.5, labels[:200], strict=True):
+        cut = optimize.brentq(lambda cut, vote=vote: np.maximum(vote - cut, 0).sum() - 1, -10, 10)
+        np.testing.assert_allclose(ballot, np.eye(classes)[label] - np.maximum(vote - cut, 0), atol=0.01)
+
+
+def test_the_weights_minimise_the_penalised_loss():
+    random = np.random.default_rng(0)
+    evidence, importance = random.normal(size=(3, 300, 4)).astype(np.float32), random.random(300)
+    labels = (np.tensordot([2, 0, -1], evidence, 1) + random.gumbel(size=(300, 4))).argmax(1)
+
+    def loss(weights):
+        logs = log_softmax(np.tensordot(weights, evidence, 1), axis=1)[np.arange(300), labels]
+        return np.sum(0.5 * (weights - 1) ** 2 + 10 * np.minimum(weights, 0) ** 2) / 2 - importance @ logs
+
+    best = optimize.minimize(loss, np.zeros(3)).x
+    np.testing.assert_allclose(fit_weights(evidence, labels, importance, 1.0, 0.5, 10.0), best, atol=0.03)
+
+
+def test_resemblance_finds_the_latest_known_nodes_only_under_a_split_by_time():
+    random = np.random.default_rng(0)
+    citing = np.repeat(np.arange(1, 3000), 5)
+    cited = (citing * random.random(len(citing)) ** 0.3).astype(int)
+    links = compact(sparse.coo_array((np.ones(len(citing)), (citing, cited)), (3000, 3000)) > 0)
+    by_time = resemblance(links, np.arange(3000) < 2000)
+    assert by_time[1800:2000].mean() > 10 * by_time[:1500].mean()
+    assert resemblance(links, random.random(3000) < 0.6).std() < 0.2
