@@ -1,6 +1,5 @@
 """What the benchmarks share. Each `bench_*.py` has a `rows()` that yields `Row`s, and runs alone with `python -m`."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -50,16 +49,22 @@ def best_time(work, repeats=3):
     return min(times)
 
 
+# A child's peak memory starts from its parent's, so a small process of its own stands between them.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(f"\\n{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}", end="")
+sys.exit(status)
+"""
+
+
 def run_process(*command, cwd=REPOSITORY, env=None):
     """Return a command's wall seconds, its peak memory in GB, and its output."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), cwd=cwd, env=env, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command, output)
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9, output
+    timed = [sys.executable, "-c", _STOPWATCH, *map(str, command)]
+    output, _, figures = subprocess.check_output(timed, cwd=cwd, env=env, text=True).rpartition("\n")
+    seconds, kibibytes = map(float, figures.split())
+    return seconds, kibibytes * 1024 / 1e9, output
 
 
 def arxiv_facts(text=True):
