@@ -36,10 +36,10 @@ class StanzaParser(Parser):
         return [version("stanza"), self.package]  # each release of Stanza has its own models
 
     def prepare(self) -> int | None:
-        import torch
+        from stanza.models.common.utils import default_device
 
         self._download()
-        return 1 if torch.cuda.is_available() else None
+        return None if default_device() == "cpu" else 1
 
     def load(self) -> None:
         import stanza
