@@ -5,32 +5,45 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import is_jitted
 
 from symbolic.progress import progress_bar
+from symbolic.storage import fingerprint
 
 _PIECES_PER_THREAD = 8  # evens out pieces of unequal cost
 _PAIRS_AT_ONCE = 1 << 18
-_options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, keep the machine code on disk, and let other threads run meanwhile."""
-    return numba.njit(**_options)(function)
+    return _compiled(function)
 
 
 def lean_kernel(function: Callable[..., Any]) -> Any:
     """Compile a kernel that allocates nothing and returns no array, so that it need not count references."""
-    return numba.njit(**_options, _nrt=False)(function)
+    return _compiled(function, _nrt=False)
 
 
 def inline_kernel(function: Callable[..., Any]) -> Any:
     """Compile a lean kernel into its callers, where passing its arrays would cost more than its work."""
-    return numba.njit(**_options, _nrt=False, forceinline=True)(function)
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+    # Numba notices edits to a kernel's own file only, so after an upgrade it could run stale code from another.
+    # It names its cache after the function, so the name takes in the source of the kernels that are imported.
+    callees = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
+    imported = [callee for callee in callees if callee.__module__ != function.__module__]
+    if imported:
+        sources = [(callee.__qualname__, Path(callee.__code__.co_filename).read_text("utf-8")) for callee in imported]
+        function.__qualname__ += f"_{fingerprint(sources)[:12]}"
+    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
 
 
 def thread_count() -> int:
