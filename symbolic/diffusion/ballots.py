@@ -97,9 +97,8 @@ def _simplex_cut(votes: np.ndarray, total: float) -> float:
     while True:
         excess, count = -total, 0
         for vote in votes:
-            if vote > cut:
-                excess += vote
-                count += 1
+            excess += vote * (vote > cut)  # a branch here would be mispredicted half the time
+            count += vote > cut
         if excess / count <= cut:
             return cut
         cut = excess / count
