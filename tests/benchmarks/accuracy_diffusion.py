@@ -74,7 +74,8 @@ def arxiv():
 
 GCN = {"`gcn`": (["gcn"],)}
 TABLES = {
-    "main": lambda: show_table(GRAPHS, {"best opponent": (OPPONENTS,), **GCN, "`gcn` on MiniLM": (["gcn"], MINILM)}),
+    "main": lambda: show_table(GRAPHS, {"best opponent": (OPPONENTS,), **GCN}),
+    "minilm": lambda: show_table(GRAPHS[:-1], {"`gcn` on MiniLM": (["gcn"], MINILM)}),  # debian takes an hour to embed
     "few": lambda: show_table(GRAPHS, GCN, "split.per_label=20"),
     "year": lambda: show_table(["ieee-vis"], GCN, "split.by=year"),
     "arxiv": arxiv,
