@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.graph import TEST, TRAIN, VALID
 from harness.sources.arxiv import read_arxiv
 from harness.sources.config import ARXIV_GRAPH_URL, ARXIV_TEXT_URL
 from harness.sources.ogb_tools import ogb_accuracy
+from symbolic.method import TEST, TRAIN, VALID
 from symbolic.storage import default_cache_dir
 
 if TYPE_CHECKING:
@@ -51,5 +51,6 @@ def load_arxiv(
     }
     data = Data(**{name: torch.tensor(values).contiguous() for name, values in arrays.items()})
     if parser is not None:
-        data.terms = terms_from_text(graph.load_texts(), parser, cache_dir=cache, **parser_settings)
+        # Only a list is kept in step with the nodes by PyG's `subgraph` and its transforms.
+        data.terms = list(terms_from_text(graph.load_texts(), parser, cache_dir=cache, **parser_settings))
     return data

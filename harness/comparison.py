@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harness.config import AUGMENTED, Config
-from harness.graph import TEST
 from harness.inputs import Inputs
 from harness.methods import neural, voters
 from harness.parsing import graph_terms
 from harness.sources.load import load_graph
 from harness.split import make_split, reveal_labels
 from symbolic.errors import InputError
-from symbolic.method import UNKNOWN, Prediction, accuracy
+from symbolic.method import TEST, UNKNOWN, Prediction, accuracy
 from symbolic.storage import fingerprint
 
 if TYPE_CHECKING:

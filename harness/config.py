@@ -86,9 +86,7 @@ def checked(composed: DictConfig) -> Config:
         raise InputError(f"there is no setting {min(unknown)!r}; --help lists them")
     require_choice("known_labels", config.known_labels, ("train", "train_valid"))
     require_choice("summary", config.summary, ("table", "paper", "diversity"))
-    require_choice("symbolic.sim", config.symbolic.sim, NAMES)
-    require_choice("symbolic.neighbors", config.symbolic.neighbors, ("any", "diverse", "none"))
-    require_at_least(0, **{f"symbolic.{key}": n for key, n in vars(config.symbolic).items() if isinstance(n, int)})
+    _check_voter(config.symbolic)
     require_choice("augment", config.augment.kind, ("none", "similarity", "label_free", "peers", "random", "knn"))
     require_choice("augment.sim", config.augment.sim, [name for name in NAMES if name != "mock"])
     if config.augment.k is not None:
@@ -102,6 +100,15 @@ def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in nested.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat
+
+
+def _check_voter(config: SymbolicConfig) -> None:
+    from symbolic import Voter
+
+    try:
+        Voter(**asdict(config))
+    except InputError as error:
+        raise InputError(f"symbolic: {error}") from None
 
 
 def _check_methods(config: Config) -> None:

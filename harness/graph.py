@@ -7,8 +7,6 @@ import numpy as np
 
 from symbolic.terms import TermStore
 
-UNASSIGNED, TRAIN, VALID, TEST = -1, 0, 1, 2
-
 
 @dataclass(frozen=True)
 class Graph:

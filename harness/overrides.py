@@ -21,6 +21,8 @@ def keep_text(argument: str) -> str:
         listed = value[1:-1] if value.startswith("[") and value.endswith("]") else value
         ids = ["".join(spellings).replace("${", r"\${") for spellings in _LIST_ITEM.findall(listed)]
         return f"{prefix}=[{','.join(map(_quoted, ids))}]"
+    if key == "methods" and re.fullmatch(r"\w+(,\w+)*", value):  # without brackets, each name is a list of one
+        return f"{prefix}={','.join(f'[{name}]' for name in value.split(','))}"
     try:
         OverridesParser.create().parse_override(argument)
     except HydraException:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.graph import Graph
 from symbolic.errors import InputError
-from symbolic.terms import ROOT, Term, TermStore
+from symbolic.terms import TermStore
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def graph_terms(graph: Graph, parser: ParserConfig, cache_dir: Path) -> TermStor
     if graph.terms is not None:
         return graph.terms
     if graph.load_texts is None:
-        return TermStore.of([Term.of(ROOT)]).take([0] * len(graph.ids))
+        return TermStore.bare_roots(len(graph.ids))
     from symbolic.text.parser import TextError
 
     try:

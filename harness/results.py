@@ -12,9 +12,8 @@ import numpy as np
 
 from harness.comparison import Comparison
 from harness.config import AUGMENTED
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID
 from harness.statistics import accuracy_interval, holm, paired_difference
-from symbolic.method import UNKNOWN, accuracy
+from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID, accuracy
 from symbolic.storage import atomic_path
 
 FORMAT = 1
@@ -61,9 +60,12 @@ def write_predictions(path: Path, comparison: Comparison) -> None:
     graph, known = comparison.graph, comparison.labels.known != UNKNOWN
     names = np.array([*map(spreadsheet_text, graph.label_names), ""], object)  # UNKNOWN indexes the blank
     first_seeds = {name: seeds[0] for name, seeds in comparison.predictions.items()}
+    parts = comparison.split
+    if graph.split is not None:  # a node without a label is in no set, but keeps the name that the data gave it
+        parts = np.where(graph.labels == UNKNOWN, graph.split, parts)
     columns: dict[str, Any] = {
         "id": map(spreadsheet_text, graph.ids),
-        "split": map(SPLIT_NAMES.get, comparison.split.tolist()),
+        "split": map(SPLIT_NAMES.get, parts.tolist()),
         "label": names[graph.labels],
     }
     for name, seed in first_seeds.items():

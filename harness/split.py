@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID, Graph
+from harness.graph import Graph
 from symbolic.errors import InputError, require_at_least
-from symbolic.method import UNKNOWN, Labels
+from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID, Labels
 
 VALID_PER_LABEL = 30
 
@@ -43,6 +43,7 @@ def make_split(graph: Graph, config: SplitConfig) -> np.ndarray:
     elif graph.split is not None:
         split = np.where(labelled, graph.split, UNASSIGNED).astype(np.int8)
     else:
+        log.info("The data has no split, so each label's nodes are dealt 60/20/20 with split.seed=%d", seed)
         split = _stratified(graph.labels, shuffled, _sixty_twenty)
 
     if not (split == VALID).any():

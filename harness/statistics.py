@@ -46,7 +46,10 @@ def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Differe
     rounding = 1e-8
     tail = min(np.sum(resampled <= rounding), np.sum(resampled >= -rounding))
     mean = np.mean([first.mean() - second.mean() for first, second in pairs])
-    return Difference(float(mean), float(low), float(high), min(1.0, float(2 * (tail + 1) / (RESAMPLES + 1))))
+    # The bootstrap is too sure when few nodes tell the methods apart: they could all fall one way by chance.
+    telling = sum(int(np.sum(first.mean(axis=0) != second.mean(axis=0))) for first, second in pairs)
+    p = 2 * max(float(tail + 1) / (RESAMPLES + 1), 0.5**telling)
+    return Difference(float(mean), float(low), float(high), min(1.0, p))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -20,7 +20,7 @@ _MAX_CHARACTERS = 50_000  # far past any model's window; spares the tokenizer th
 def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = "auto") -> np.ndarray:
     """Return a float32 row for each text, from a model on the Hugging Face hub or in a folder."""
     if find_spec("sentence_transformers") is None:
-        raise InputError(f"features from {model_name!r} need sentence-transformers: pip install 'termvote[embeddings]'")
+        raise InputError(f"features from {model_name!r} need sentence-transformers, from termvote's `embeddings` extra")
     if "/" not in model_name and not Path(model_name).is_dir():
         model_name = f"sentence-transformers/{model_name}"
     model = None if _version_on_disk(model_name) else _load_model(model_name, device)

@@ -1,6 +1,7 @@
 """The error for mistakes that a user can mend."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -12,7 +13,9 @@ def require_choice(setting: str, value: str, choices: Collection[str]) -> None:
         raise InputError(f"unknown {setting} {value!r}; choose one of: {', '.join(choices)}")
 
 
-def require_at_least(minimum: int, **settings: int) -> None:
+def require_at_least(minimum: int, **settings: object) -> None:
     for setting, value in settings.items():
-        if value < minimum:
+        if not isinstance(value, Integral):
+            raise InputError(f"{setting} must be a whole number, not {value!r}")
+        if int(value) < minimum:
             raise InputError(f"{setting} must be at least {minimum}, not {value}")

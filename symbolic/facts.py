@@ -19,14 +19,14 @@ from symbolic.edges import clean_edges, outgoing
 from symbolic.errors import InputError
 from symbolic.fact_scanner import CITED_END, ID, LABEL, POSITION, SPLIT, TERM_END
 from symbolic.kernels import thread_count
-from symbolic.method import UNKNOWN
+from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID
 from symbolic.progress import progress_bar
 from symbolic.storage import atomic_path
 from symbolic.syntax import SyntaxProblem, excerpt, scan, symbols_of
 from symbolic.terms import TermStore, quote, spell
 
 NONE = "none"  # stands for the split or the label of a node that has none
-SPLITS = {"tr": 0, "va": 1, "te": 2, NONE: -1}
+SPLITS = {"tr": TRAIN, "va": VALID, "te": TEST, NONE: UNASSIGNED}
 BLOCK_BYTES = 8 << 20
 
 _INTEGER = re.compile(f"0|[1-9][0-9]{{0,{fact_scanner.MAX_DIGITS - 1}}}")

@@ -37,12 +37,11 @@ def inline_kernel(function: Callable[..., Any]) -> Any:
 
 def _compiled(function: Callable[..., Any], **options: bool) -> Any:
     # Numba notices edits to a kernel's own file only, so after an upgrade it could run stale code from another.
-    # It names its cache after the function, so the name takes in the source of the kernels that are imported.
-    callees = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-    imported = [callee for callee in callees if callee.__module__ != function.__module__]
-    if imported:
-        sources = [(callee.__qualname__, Path(callee.__code__.co_filename).read_text("utf-8")) for callee in imported]
-        function.__qualname__ += f"_{fingerprint(sources)[:12]}"
+    # It names its cache after the function, so the name takes in the imported kernels' source, and the constants.
+    visible = function.__globals__.values()
+    callees = [value.py_func for value in visible if is_jitted(value) and value.__module__ != function.__module__]
+    sources = [(callee.__qualname__, Path(callee.__code__.co_filename).read_text("utf-8")) for callee in callees]
+    function.__qualname__ += f"_{fingerprint(sources, [value for value in visible if type(value) is int])[:12]}"
     return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
 
 

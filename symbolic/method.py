@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 UNKNOWN = -1
+UNASSIGNED, TRAIN, VALID, TEST = -1, 0, 1, 2  # a node's part in a split
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import overload
+from numbers import Real
+from typing import Any, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -60,10 +61,12 @@ class Term:
     spans: tuple[int, ...]
 
     @classmethod
-    def of(cls, head: str, *args: Term | str) -> Term:
-        """Build `head(args…)`, where a string argument is an atom."""
-        branches = [arg if isinstance(arg, Term) else cls((arg,), (1,)) for arg in args]
-        symbols = (head, *chain.from_iterable(branch.symbols for branch in branches))
+    def of(cls, head: str | float, *args: Term | str | float) -> Term:
+        """Build `head(args…)`, where a string or a number is an atom."""
+        if not isinstance(head, str | Real):
+            raise InputError(f"a symbol is a string or a number, not a {type(head).__name__}")
+        branches = [arg if isinstance(arg, Term) else cls.of(arg) for arg in args]
+        symbols = (str(head), *chain.from_iterable(branch.symbols for branch in branches))
         return cls(symbols, (len(symbols), *chain.from_iterable(branch.spans for branch in branches)))
 
     @property
@@ -125,6 +128,11 @@ class TermStore(Sequence[Term]):
         return cls(list(numbers), heads, spans, starts)
 
     @classmethod
+    def bare_roots(cls, count: int) -> TermStore:
+        """Return the terms of nodes that have no text."""
+        return cls([ROOT], np.zeros(count), np.ones(count), np.arange(count + 1))
+
+    @classmethod
     def concatenate(cls, stores: Sequence[TermStore]) -> TermStore:
         """Join stores end to end. Symbols that are spelled alike, within a store or across them, become one."""
         if not stores:
@@ -139,8 +147,9 @@ class TermStore(Sequence[Term]):
         return cls(list(numbers), heads, np.concatenate([store.spans for store in stores]), starts)
 
     def take(self, indices: npt.ArrayLike) -> TermStore:
-        """Return a store of the terms at these positions, which may repeat."""
-        starts, sources = select_lists(self.starts, np.asarray(indices, np.int64))
+        """Return a store of the terms that a mask or a list of positions picks, as in NumPy."""
+        chosen = np.asarray(indices)
+        starts, sources = select_lists(self.starts, np.arange(len(self))[chosen if chosen.size else slice(0)])
         return TermStore(self.symbols, self.heads[sources], self.spans[sources], starts)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -158,10 +167,12 @@ class TermStore(Sequence[Term]):
     @overload
     def __getitem__(self, index: int) -> Term: ...
     @overload
-    def __getitem__(self, index: slice) -> TermStore: ...
-    def __getitem__(self, index: int | slice) -> Term | TermStore:
+    def __getitem__(self, index: slice | np.ndarray | list[int]) -> TermStore: ...
+    def __getitem__(self, index: Any) -> Term | TermStore:
         if isinstance(index, slice):
             return self.take(range(len(self))[index])
+        if not isinstance(index, int) and np.ndim(index):
+            return self.take(index)
         position = range(len(self))[index]
         part = slice(self.starts[position], self.starts[position + 1])
         symbols = map(self.symbols.__getitem__, self.heads[part].tolist())

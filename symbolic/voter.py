@@ -48,7 +48,7 @@ class Voter:
         require_choice("similarity", sim, NAMES)
         require_choice("neighbors", neighbors, NEIGHBOR_RULES)
         require_at_least(0, max_neighbors=max_neighbors, peers_per_label=peers_per_label)
-        self.sim, self.neighbors, self.options = sim, neighbors, Options(**options)
+        self.sim, self.neighbors, self.options = sim, neighbors, Options.of(options)
         self.max_neighbors, self.peers_per_label = max_neighbors, peers_per_label
         self._fitted: _Electorate | None = None
 
@@ -169,6 +169,9 @@ class _Electorate:
     @cached_property
     def _score_peers(self) -> Scorer:
         return self.measure.against(self.peers)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_score_peers"}  # a closure
 
     def count_alike(self, nodes: np.ndarray, peers: np.ndarray) -> int:
         """Count the nodes for which one of these peers scores above the threshold."""

@@ -17,6 +17,7 @@ from symbolic.errors import InputError, require_at_least
 from symbolic.method import Labels, Prediction
 
 _BUILT_IN = (*KINDS, "linear", "label_prop", "correct_smooth")
+_LEAST_DEVIATION = 0.1
 
 
 @dataclass
@@ -61,7 +62,7 @@ def load_features(inputs: Inputs, config: NeuralConfig) -> np.ndarray:
     if config.features == "auto" and inputs.own_features is not None:
         return _own_features(inputs)
     if config.features in ("auto", "lsa"):
-        return lsa_features(_texts(inputs) or inputs.terms, inputs.cache_dir)
+        return lsa_features(_spaced_texts(inputs) or inputs.terms, inputs.cache_dir)
     if not (texts := _texts(inputs)):
         raise InputError(f"neural.features={config.features} embeds text, and this data has none; use auto or lsa")
     from neural.embeddings import embed
@@ -99,18 +100,32 @@ def _texts(inputs: Inputs) -> list[str] | None:
     return inputs.texts if any(inputs.texts or ()) else None
 
 
+def _spaced_texts(inputs: Inputs) -> list[str] | None:
+    """TF-IDF splits words at spaces, so in a script that has none it must read the parser's words instead."""
+    from symbolic.text.phrases import is_unspaced
+
+    texts = _texts(inputs)
+    return (
+        None
+        if texts is None or is_unspaced(" ".join(text[:200] for text in texts[:: 1 + len(texts) // 500]))
+        else texts
+    )
+
+
 def _own_features(inputs: Inputs) -> np.ndarray:
     x = np.ascontiguousarray(inputs.own_features, np.float32)
     if not (finite := np.isfinite(x).all(axis=1)).all():
         raise InputError(f"the data's features hold NaN or infinity, first in row {finite.argmin()}")
-    return x
+    # Batch norm would hide smaller values for so many epochs that early stopping ends the run.
+    deviation = float(x.std(dtype=np.float64))
+    return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x
 
 
 def _linear_content(inputs: Inputs) -> Content:
     from symbolic.bag_of_words import is_bag_of_words
 
-    if texts := _texts(inputs):
-        return texts
+    if _texts(inputs):
+        return _spaced_texts(inputs) or inputs.terms
     if inputs.own_features is None or is_bag_of_words(inputs.own_features):
         return inputs.terms
     return _own_features(inputs)

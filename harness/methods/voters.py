@@ -54,7 +54,7 @@ def fit_voter(terms: TermStore, edge_index: np.ndarray, labels: Labels, config: 
 def voter_terms(inputs: Inputs, config: SymbolicConfig) -> TermStore:
     """`mock` never looks at a term, so no text is read or parsed for it."""
     if config.sim == "mock":
-        return TermStore.of([Term.of(ROOT)]).take(np.zeros(inputs.nodes, np.int64))
+        return TermStore.bare_roots(inputs.nodes)
     return inputs.terms
 
 

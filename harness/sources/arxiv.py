@@ -15,11 +15,12 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID, Graph, join_texts
+from harness.graph import Graph, join_texts
 from harness.sources.config import ARXIV_GRAPH_URL, ARXIV_TEXT_URL
 from harness.sources.ogb_tools import read_raw_graph
 from symbolic.edges import clean_edges
 from symbolic.errors import InputError
+from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 from symbolic.storage import atomic_path
 
 ARCHIVE, TEXT = "arxiv.zip", "titleabs.tsv.gz"

@@ -11,7 +11,7 @@ from harness.graph import Graph
 from harness.sources.labels import number_labels
 from symbolic.errors import InputError
 from symbolic.facts import read_facts
-from symbolic.method import UNKNOWN
+from symbolic.method import UNASSIGNED, UNKNOWN
 
 _VERSION = 1
 _NOTE = re.compile(rb"% termvote (\{.*)")
@@ -28,7 +28,7 @@ def read_fact_graph(path: Path) -> Graph:
         edge_index=facts.edge_index,
         labels=numbers[places],
         label_names=label_names,
-        split=facts.splits,
+        split=facts.splits if (facts.splits != UNASSIGNED).any() else None,
         terms=facts.terms,
         dropped=facts.dropped,
     )

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID, Graph, join_texts
+from harness.graph import Graph, join_texts
 from harness.sources.config import MAX_UNKNOWN_EDGES, Columns
 from harness.sources.labels import number_labels
 from harness.sources.tables import TABLE_NAME, Table, plain_name, read_table
 from symbolic.edges import clean_edges
 from symbolic.errors import InputError
+from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training", "tr"], TRAIN),
@@ -21,6 +22,7 @@ SPLIT_NAMES = {
     **dict.fromkeys(["test", "testing", "te"], TEST),
     "": UNASSIGNED,
 }
+_NO_LABEL = {"-1", "NA", "NaN", "nan", "None", "null", "NULL"}  # as other programs write a missing one
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,12 @@ def read_files(
     texts = [nodes[name] for name in text_names]
     taken = {plain_name(name or "") for name in (columns.id, columns.label, split_name, *text_names, "")}
 
+    others = {name: cells.to_numpy() for name, cells in zip(nodes.names, nodes.cells, strict=True) if name not in taken}
+    if columns.text is None and not texts and others:
+        log.warning("%s has no column 'text'; data.columns.text can name one of: %s", nodes_path, ", ".join(others))
+    for label in _NO_LABEL.intersection(label_names):
+        log.warning("%r counts as a label. Leave the cell empty for a node that has none", label)
+
     if edges_path is None:
         ends = [np.empty(0, np.int64)] * 2
     else:
@@ -60,9 +68,7 @@ def read_files(
         label_names=label_names,
         split=split,
         load_texts=(lambda: join_texts(*(text.to_pylist() for text in texts))) if texts else None,
-        columns={
-            name: cells.to_numpy() for name, cells in zip(nodes.names, nodes.cells, strict=True) if name not in taken
-        },
+        columns=others,
         dropped=dropped,
     )
 

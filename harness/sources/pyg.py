@@ -14,11 +14,12 @@ from torch_geometric import seed_everything
 from torch_geometric.data import Data, Dataset
 from torch_geometric.utils import to_edge_index
 
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID, Graph
+from harness.graph import Graph
 from harness.sources.labels import number_labels
 from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.edges import clean_edges
 from symbolic.errors import InputError
+from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 from symbolic.terms import TermStore
 
 MASKS = {TRAIN: ("train_mask",), VALID: ("val_mask", "valid_mask"), TEST: ("test_mask",)}

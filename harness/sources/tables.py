@@ -47,9 +47,10 @@ class Table:
     names: list[str]
     cells: list[pa.ChunkedArray]
     encoding: str | None
+    nested: list[str]  # columns of lists or objects, which are left out
 
     def __contains__(self, name: str) -> bool:
-        return plain_name(name) in self.names
+        return plain_name(name) in self.names + self.nested
 
     def __getitem__(self, name: str) -> pa.ChunkedArray:
         count = self.names.count(plain_name(name))
@@ -78,13 +79,16 @@ def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, lik
             names, cells = _json_records(content.decode(), path) if "json" in kind else _delimited(content, keys, path)
     except _DAMAGE as error:
         raise InputError(f"cannot read {path}: {error}") from None
+    nested = [plain_name(name) for name, column in zip(names, cells, strict=True) if column is None]
+    names = [name for name, column in zip(names, cells, strict=True) if column is not None]
+    cells = [column for column in cells if column is not None]
     if not cells:
         names, cells = list(keys), [pa.chunked_array([], pa.string())] * len(keys)
     cells = [pc.utf8_trim_whitespace(column.fill_null("")) for column in cells]
     filled = reduce(pc.or_, [pc.not_equal(column, "") for column in cells])
     if not pc.all(filled).as_py():
         cells = [column.filter(filled) for column in cells]
-    return Table(path, [plain_name(name) for name in names], cells, encoding)
+    return Table(path, [plain_name(name) for name in names], cells, encoding, nested)
 
 
 def _detect_encoding(content: bytes, path: Path, like: Table | None) -> str:
@@ -125,12 +129,11 @@ def _parquet(content: bytes) -> tuple[list[str], list[pa.ChunkedArray]]:
 
     table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read()
     table.validate(full=True)
-    names, cells = [], []
-    for name, column in zip(table.column_names, table.columns, strict=True):
+    cells = [None] * table.num_columns
+    for place, column in enumerate(table.columns):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # vectors and images aren't text
-            cells.append(_whole_if_possible(column).cast(pa.large_string()))
-            names.append(name)
-    return names, cells
+            cells[place] = _whole_if_possible(column).cast(pa.large_string())
+    return table.column_names, cells
 
 
 def _whole_if_possible(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -162,8 +165,12 @@ def _json_records(text: str, path: Path) -> tuple[list[str], list[pa.ChunkedArra
     if names and not flat:
         raise InputError(f"{path} must hold a JSON object for each row, with text or numbers as its values")
     # JSON can spell half a surrogate pair, which no text may hold.
-    encoded = [[b"" if cell is None else str(cell).encode(errors="replace") for cell in flat[name]] for name in flat]
-    return list(flat), [pa.chunked_array([values], pa.large_string()) for values in encoded]
+    encoded = {
+        name: [b"" if cell is None else str(cell).encode(errors="replace") for cell in flat[name]] for name in flat
+    }
+    return list(names), [
+        pa.chunked_array([encoded[name]], pa.large_string()) if name in flat else None for name in names
+    ]
 
 
 def _delimited(content: bytes, keys: Sequence[str], path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
@@ -181,8 +188,21 @@ def _delimited(content: bytes, keys: Sequence[str], path: Path) -> tuple[list[st
                 for place, row in enumerate(rows.slice(0, _TITLE_ROWS).to_pylist()):
                     names = [plain_name(name or "") for name in row.values()]
                     if set(keys) <= set(names):
+                        if quote and b"\t" in content[:10_000] and rows.num_rows < content.count(b"\n"):
+                            _refuse_stray_quotes(rows, _rows(database, plain, quotechar="", escapechar=""), path)
                         return names, rows.slice(place + 1).columns
             raise InputError(f"{path}{_diagnose(database, plain, keys)}")
+
+
+def _refuse_stray_quotes(quoted: pa.Table, raw: pa.Table, path: Path) -> None:
+    """In a TSV without quoting, a text that opens with " and a later one that ends with it look like one cell."""
+    if raw.num_columns == quoted.num_columns and raw.num_rows > quoted.num_rows:
+        for cells in quoted.columns:
+            if (row := pc.index(pc.match_substring(cells, "\n"), True).as_py()) >= 0:
+                raise InputError(
+                    f"{path} is ambiguous: the quote that opens {cells[row].as_py()[:40]!r} may be part of that text, "
+                    "or may enclose the next lines. Save it as CSV, JSON Lines or Parquet"
+                )
 
 
 def _rows(database: duckdb.DuckDBPyConnection, plain: Path, **dialect: Any) -> pa.Table:
@@ -202,7 +222,7 @@ def _diagnose(database: duckdb.DuckDBPyConnection, plain: Path, keys: list[str])
     if header is None:
         return (
             f" has no header with the columns {' and '.join(keys)}; it starts with {_excerpt([top[0].strip()])}. "
-            "data.columns maps other names"
+            "Separate them with commas, semicolons or tabs; data.columns maps other names"
         )
     rows = _rows(database, plain, quotechar='"', escapechar='"', skiprows=header, store_rejects=True)
     if rows.num_columns > 1:

@@ -20,7 +20,7 @@ def similarity_class(name: str) -> type[Similarity]:
 
 def make_similarity(name: str, terms: Iterable[Term], **options: int) -> Similarity:
     """Bind a similarity to a collection. The options are `max_termlet_size`, `edge_depth` and `forest_depth`."""
-    return similarity_class(name)(TermStore.of(terms), Options(**options))
+    return similarity_class(name)(TermStore.of(terms), Options.of(options))
 
 
 def similarity(a: Term, b: Term, sim: str = "node_jaccard", *, among: Iterable[Term] = (), **options: int) -> float:

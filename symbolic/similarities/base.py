@@ -1,14 +1,14 @@
 """What every similarity offers. The pair call, the voter, its explanations and the search all score through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
 from typing import ClassVar
 
 import numpy as np
 import numpy.typing as npt
 
-from symbolic.errors import InputError, require_at_least
+from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.terms import TermStore
 
 MAX_EDGE_DEPTH = 100  # a term has up to this many links for each of its symbols
@@ -27,6 +27,12 @@ class Options:
         require_at_least(0, edge_depth=self.edge_depth, forest_depth=self.forest_depth)
         if self.edge_depth > MAX_EDGE_DEPTH:
             raise InputError(f"edge_depth must be at most {MAX_EDGE_DEPTH}, not {self.edge_depth}")
+
+    @classmethod
+    def of(cls, options: Mapping[str, int]) -> "Options":
+        for name in options:
+            require_choice("option", name, [option.name for option in fields(cls)])
+        return cls(**options)
 
 
 class Similarity(ABC):

@@ -52,6 +52,12 @@ class PhraseParser(Parser):
         return _nest(list(chunks.words.lemmas.symbols), tokens, token_starts[chunk_starts])
 
 
+def is_unspaced(text: str) -> bool:
+    """Tell whether most of a text's words are in a script that puts no spaces between them."""
+    found = [] if text.isascii() else _TOKEN.findall(text)
+    return sum(len(run) for run, _ in found) / 2 > sum(bool(word) for _, word in found)
+
+
 def _nest(symbols: list[str], tokens: np.ndarray, starts: np.ndarray) -> Trees:
     """Hang each word from the next of its run. Runs are listed head first, so a repeated word cuts nothing off."""
     breaks = np.flatnonzero(tokens == _BREAK)

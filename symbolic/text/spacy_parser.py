@@ -25,7 +25,7 @@ class SpacyParser(Parser):
 
     def versions(self) -> list[str]:
         if not find_spec("spacy"):
-            raise InputError("the spacy parser needs spaCy: pip install 'termvote[spacy]'")
+            raise InputError("the spacy parser needs spaCy, from termvote's `spacy` extra")
         try:
             return [version("spacy"), self.pipeline, version(self.pipeline)]
         except PackageNotFoundError:

@@ -129,7 +129,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("parsing on a cluster needs Dask: pip install 'termvote[dask]'") from None
+        raise InputError("parsing on a cluster needs Dask, from termvote's `dask` extra") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

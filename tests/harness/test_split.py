@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.graph import TEST, TRAIN, UNASSIGNED, VALID, Graph
+from harness.graph import Graph
 from harness.sources.labels import number_labels
 from harness.split import SplitConfig, make_split, reveal_labels
 from symbolic.errors import InputError
+from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 
 
 def graph_of(labels, split=None, **columns):

@@ -56,3 +56,7 @@ def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.6, 0.7]) == [1, 1]
     assert holm([]) == []
+
+
+def test_four_telling_nodes_are_never_significant():
+    assert paired_difference(np.ones(12, bool), np.arange(12) >= 4).p == 0.125

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,3 +37,16 @@ def test_a_damaged_file_gives_the_same_store_or_none(tmp_path):
             path.write_bytes(damaged)
             arrays = load_arrays(path, *names)
             assert arrays is None or TermStore.from_arrays(arrays) == store
+
+
+def test_a_store_is_indexed_like_an_array():
+    store = TermStore.of(map(Term.of, "abc"))
+    for index in (np.array([True, False, True]), [0, -1], np.array([-3, 2])):
+        assert [term.head for term in store[index]] == ["a", "c"]
+    assert (len(store[[]]), store[np.int64(1)]) == (0, Term.of("b"))
+
+
+def test_a_number_is_the_symbol_that_spells_it():
+    assert Term.of("age", "ann", 12) == Term.of("age", "ann", "12")
+    with pytest.raises(InputError, match="not a list"):
+        Term.of("f", ["a"])

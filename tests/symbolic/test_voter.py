@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from collections import Counter
@@ -109,6 +110,8 @@ def test_the_thread_count_changes_nothing(sim, cora_facts, monkeypatch):
     [
         (lambda: Voter(neighbors="all"), "any, diverse, none"),
         (lambda: Voter(max_neighbors=-1), "max_neighbors"),
+        (lambda: Voter(max_neighbors=None), "whole number"),
+        (lambda: Voter(depth=2), "unknown option 'depth'"),
         (lambda: Voter().predict([0]), "call fit"),
         (lambda: Voter().fit(TERMS, EDGES, LABELS[:-1]), "one label for each of the 5 terms"),
         (lambda: Voter().fit(TERMS, EDGES, [-1] * 5), "at least one"),
@@ -122,3 +125,9 @@ def test_the_thread_count_changes_nothing(sim, cora_facts, monkeypatch):
 def test_bad_input_names_the_cause(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_mask_of_integers_is_a_mask_and_a_used_voter_pickles():
+    voter = Voter().fit(TERMS, EDGES, LABELS)
+    assert voter.predict([0, 0, 0, 1, 1]).tolist() == [5, 2]
+    assert pickle.loads(pickle.dumps(voter)).predict([3, 4]).tolist() == [5, 2]

@@ -266,3 +266,24 @@ def test_wrong_settings_name_their_cause(tmp_path, data, message):
 def test_public_graphs_have_their_published_sizes(name, sizes):
     graph = read_files(shared_path("data", name))
     assert (len(graph.ids), graph.edge_index.shape[1], len(graph.label_names), (graph.labels < 0).sum()) == sizes
+
+
+def test_stray_quotes_in_a_raw_tsv_swallow_no_rows(tmp_path):
+    (tmp_path / "nodes.tsv").write_text(
+        'id\tlabel\ttext\n1\ta\t"Attention is\n2\tb\tlogic\n3\ta\ta disk of 5"\n4\tb\tx\n'
+    )
+    with pytest.raises(InputError, match="ambiguous: the quote that opens 'Attention"):
+        read_files(tmp_path)
+
+
+def test_a_text_column_of_lists_is_refused(tmp_path):
+    (tmp_path / "nodes.jsonl").write_text('{"id": 1, "label": "a", "text": ["graph", "network"]}')
+    with pytest.raises(InputError, match="no column 'text' of text or numbers"):
+        read_files(tmp_path)
+
+
+def test_unread_columns_and_doubtful_labels_are_named(tmp_path, caplog):
+    (tmp_path / "nodes.csv").write_text("id,label,title\n1,-1,Graphs\n2,0,Logic\n")
+    assert read_files(tmp_path).label_names == ["-1", "0"]
+    assert "can name one of: title" in caplog.text
+    assert "'-1' counts as a label" in caplog.text
