@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neural.cache import Cache, Record
+from neural.cache import Cache, Record, content_key
 from neural.code_key import code_key
 from neural.fit import Chosen, Fit
 from neural.settings import Architecture, Schedule
@@ -130,12 +130,6 @@ def lsa_features(content: list[str] | TermStore, cache_dir: Path) -> np.ndarray:
 
     key = fingerprint(code_key("neural.features"), content_key(content))
     return Cache(cache_dir / "features").fetch(key, compute)[0]["x"]
-
-
-def content_key(content: Content) -> str:
-    if isinstance(content, TermStore):
-        return fingerprint(content.heads, content.spans, content.starts)
-    return fingerprint(content)
 
 
 def _run_key(key: str, labels: Labels, chosen: Chosen | None) -> str:

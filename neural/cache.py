@@ -9,11 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from symbolic.storage import load_arrays, save_arrays
+from symbolic.storage import fingerprint, load_arrays, save_arrays
+from symbolic.terms import TermStore
 
 _FORMAT = 1
 
 Record = dict[str, Any]  # at least one array, and anything that JSON can hold
+
+
+def content_key(content: list[str] | TermStore | np.ndarray) -> str:
+    if isinstance(content, TermStore):
+        return fingerprint(content.heads, content.spans, content.starts)
+    return fingerprint(content)
 
 
 @dataclass(frozen=True)

@@ -1,126 +1,95 @@
-"""Reading the parts of a PyG `Data`, and adding edges to one."""
+"""Reading the parts of a PyG `Data`, for the transform and for the harness's `data=pyg`."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from scipy import sparse
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
+from torch_geometric.utils import to_edge_index
 
-from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.errors import InputError
-from symbolic.inputs import as_array, as_nodes
+from symbolic.inputs import as_array, as_edges
 from symbolic.method import UNKNOWN
-from symbolic.terms import TermStore
-from symbolic.text.parse import terms_from_text
+from symbolic.terms import Term, TermStore
 
-ADDED = "added_edge_mask"
-_NODE_KEYS = ("x", "y", "text", "terms")
-_SUPERVISION_KEYS = ("edge_label", "edge_label_index")  # a link predictor's targets, however many there are
+TEXTS = ("text", "texts", "raw_text", "raw_texts")
 
-
-def require_plain_graph(data: Any) -> None:
-    if not isinstance(data, Data):
-        raise InputError(
-            f"expected a Data with one type of node, not a {type(data).__name__}; "
-            "supply dataset[0], or for a heterogeneous graph one node type or data.to_homogeneous()"
-        )
-    if isinstance(data, Batch) and data.num_graphs > 1:
-        raise InputError("new edges would join the graphs of this batch; supply one graph at a time")
-    if "adj_t" in data or "adj" in data:
-        raise InputError("the graph has a sparse adjacency; supply edge_index, and apply ToSparseTensor afterwards")
+torch.serialization.add_safe_globals([Term])  # or PyG reloads a processed dataset with a warning, and unguarded
 
 
-def feature_matrix(x: Any) -> Any:
-    """Return node features as a NumPy or SciPy matrix, or None if there are none."""
-    if x is None:
+def count_nodes(data: Data) -> int:
+    """PyG's last resort is the greatest node with an edge, which misses isolated ones."""
+    if "num_nodes" not in data:
+        for key in ("x", "y", "terms", *TEXTS):
+            if key in data and (length := _length(data[key])) is not None:
+                return length
+    return data.num_nodes or 0
+
+
+def read_features(data: Data) -> Any:
+    """Return `x` as a float32 NumPy or SciPy matrix, or None if there is none."""
+    if data.x is None:
         return None
-    x = torch.as_tensor(x)
+    if sparse.issparse(data.x):
+        return sparse.csr_array(data.x, dtype=np.float32)
+    x = torch.as_tensor(data.x)
     if x.layout == torch.strided:
-        return x.reshape(len(x), -1).float().numpy(force=True)
+        return as_array(x.reshape(len(x), -1).float())
     entries = x.to_sparse_coo().coalesce()
     return sparse.csr_array((as_array(entries.values().float()), tuple(as_array(entries.indices()))), shape=x.shape)
 
 
-def read_terms(data: Data, x: Any, parser: str) -> TermStore:
-    """`x` is `feature_matrix(data.x)`."""
-    key = next((key for key in ("terms", "text") if key in data), None)
-    if key is None:
-        if x is None or not is_bag_of_words(x):
-            raise InputError(
-                "the graph has nothing to compare; supply data.terms, data.text (a string for each node), "
-                "or a bag of words as data.x (counts or weights, mostly zero and never negative)"
-            )
-        return terms_from_bag_of_words(x)
-    values = data[key]
-    if isinstance(values, str) or not hasattr(values, "__len__"):
-        raise InputError(f"data.{key} is a single {type(values).__name__}; supply a list with an entry for each node")
-    counted = any(name in data for name in ("num_nodes", "x"))  # or else PyG guesses, and misses isolated nodes
-    nodes = data.num_nodes if counted else len(data.y) if "y" in data else len(values)
-    if len(values) != nodes:
-        raise InputError(f"data.{key} has {len(values):,} entries for {nodes:,} nodes; supply one for each, in order")
-    return TermStore.of(values) if key == "terms" else terms_from_text(values, parser)
+def read_terms(data: Data, nodes: int) -> TermStore | None:
+    if "terms" not in data:
+        return None
+    hint = (
+        " (as list(terms): PyG keeps only a list in step with the nodes)" if isinstance(data.terms, TermStore) else ""
+    )
+    return TermStore.of(_one_for_each(data.terms, "terms", nodes, hint))
+
+
+def read_texts(holder: Any, nodes: int) -> list[str] | None:
+    """`holder` is a graph or a dataset. None or NaN is an empty text."""
+    for key in TEXTS:
+        texts = getattr(holder, key, None)
+        if texts is not None and not callable(texts) and not torch.is_tensor(texts):
+            texts = list(_one_for_each(texts, key, nodes))
+            if strays := [text for text in texts if not isinstance(text, str | float | None)]:
+                raise InputError(f"data.{key} holds a {type(strays[0]).__name__}; supply a string for each node")
+            return [str(text) if isinstance(text, str) else "" for text in texts]
+    return None
 
 
 def read_edges(data: Data, nodes: int) -> np.ndarray:
-    edges = np.empty((2, 0), np.int64) if data.edge_index is None else as_array(data.edge_index)
-    if edges.ndim != 2 or len(edges) != 2:
-        raise InputError(f"edge_index has the shape {edges.shape}; supply [2, edges]: the sources, then the targets")
-    if edges.max(initial=-1) >= nodes:
-        raise InputError(f"edge_index names node {edges.max()}; supply content for it, not only for {nodes:,} nodes")
-    return as_nodes(edges.ravel(), nodes, "edge_index").reshape(2, -1)
+    if data.edge_index is None and "adj_t" in data:
+        return as_edges(to_edge_index(data.adj_t)[0].flip(0), nodes)
+    return as_edges([] if data.edge_index is None else data.edge_index, nodes)
 
 
-def read_labels(data: Data, chosen: np.ndarray, nodes: int) -> np.ndarray:
-    """Return the labels of the chosen nodes alone. A negative or NaN label is no label."""
-    if data.y is None or tuple(data.y.shape) not in ((nodes,), (nodes, 1)):
-        found = "is missing" if data.y is None else f"has the shape {list(data.y.shape)}"
-        raise InputError(f"data.y {found}; supply one class for each of the {nodes:,} nodes, or leave out train=")
-    values = as_array(data.y).ravel()[chosen].astype(np.float64)
-    if np.isinf(values).any() or (values % 1 > 0).any():
-        raise InputError("data.y holds numbers that are not whole; supply classes, or leave out train=")
+def read_labels(data: Data, nodes: int, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Return the labels of the chosen nodes alone. A negative or NaN label is PyG's way to say that there is none."""
+    y = None if data.y is None else as_array(data.y.double() if torch.is_tensor(data.y) else data.y)
+    if y is None or y.shape not in ((nodes,), (nodes, 1)):
+        found = "is missing" if y is None else f"has the shape {list(y.shape)}"
+        raise InputError(f"data.y {found}; supply one class for each of the {nodes:,} nodes")
+    values = y.ravel()[chosen]
+    if values.dtype.kind not in "biuf" or np.isinf(values).any() or (values % 1 > 0).any():
+        raise InputError("data.y holds values that are not whole numbers; supply the nodes' classes, numbered from 0")
     labels = np.full(nodes, UNKNOWN)
-    labels[chosen] = np.where(values >= 0, values, UNKNOWN)
+    labels[chosen] = np.where(values >= 0, values.astype(np.float64), UNKNOWN)
     return labels
 
 
-def append_edges(data: Data, edges: np.ndarray, nodes: int) -> None:
-    """Put the edges after the graph's own, mark them, and lengthen every edge attribute. No tensor is written into."""
-    if data.edge_index is None:
-        device = next((value.device for _, value in data if torch.is_tensor(value)), None)
-        data.edge_index = torch.empty((2, 0), dtype=torch.int64, device=device)
-    own, added = data.edge_index, edges.shape[1]
-    for key, value in list(data):
-        if key not in (ADDED, "edge_index") and _is_edge_attribute(data, key, nodes):
-            data[key] = _lengthened(key, value, data.__cat_dim__(key, value), added)
-    marks = data[ADDED] if ADDED in data else own.new_zeros(own.shape[1], dtype=torch.bool)
-    data[ADDED] = torch.cat([marks, marks.new_ones(added)])
-    data.edge_index = torch.cat([own, torch.tensor(edges, dtype=own.dtype, device=own.device)], dim=1)
+def _length(values: Any) -> int | None:
+    if hasattr(values, "shape"):
+        return values.shape[0] if len(values.shape) else None
+    return len(values) if hasattr(values, "__len__") and not isinstance(values, str) else None
 
 
-def _is_edge_attribute(data: Data, key: str, nodes: int) -> bool:
-    """PyG's own test goes by lengths, and takes any list for an edge attribute if nodes and edges are equally many."""
-    value, edges = data[key], data.edge_index.shape[1]
-    if key in _NODE_KEYS or (key in _SUPERVISION_KEYS and "edge_label_index" in data):
-        return False
-    if isinstance(value, list | tuple):
-        length = len(value)
-    elif isinstance(value, torch.Tensor | np.ndarray) and value.ndim:
-        length = value.shape[data.__cat_dim__(key, value)]
-    else:
-        return False
-    # Positions of nodes, such as a split's, can match the number of edges only by chance.
-    return length == edges and ("edge" in key or (edges not in (0, nodes) and not key.endswith(("_idx", "_index"))))
-
-
-def _lengthened(key: str, value: Any, dim: int, added: int) -> Any:
-    """A new edge looks like an average one, and gets 0 or None where there is no average."""
-    if isinstance(value, list | tuple):
-        return [*value, *[None] * added]
-    if isinstance(value, np.ndarray) and value.dtype.kind not in "fiub":
-        return np.concatenate([value, np.zeros_like(value, shape=(added, *value.shape[1:]))])
-    rows = torch.as_tensor(value).movedim(dim, 0)
-    has_mean = rows.is_floating_point() and len(rows)
-    filler = rows.mean(dim=0) if has_mean else rows.new_full(rows.shape[1:], key == "edge_weight")
-    longer = torch.cat([rows, filler.expand(added, *filler.shape)]).movedim(0, dim)
-    return longer if torch.is_tensor(value) else longer.numpy()
+def _one_for_each(values: Any, key: str, nodes: int, hint: str = "") -> Any:
+    if (length := _length(values)) is None:
+        raise InputError(f"data.{key} is a single {type(values).__name__}; supply a list with an entry for each node")
+    if length != nodes:
+        raise InputError(f"data.{key} has {length:,} entries for {nodes:,} nodes; supply one for each, in order{hint}")
+    return values

@@ -4,18 +4,22 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from neural.augmentation import Augmenter
-from neural.baselines import content_key
-from neural.graph_data import append_edges, feature_matrix, read_edges, read_labels, read_terms, require_plain_graph
+from neural.cache import content_key
+from neural.edge_attributes import append_edges
+from neural.graph_data import count_nodes, read_edges, read_features, read_labels, read_terms, read_texts
+from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.inputs import as_array, as_nodes
 from symbolic.method import UNKNOWN
 from symbolic.similarities.base import Options
 from symbolic.similarities.names import NAMES
 from symbolic.storage import fingerprint
+from symbolic.terms import TermStore
+from symbolic.text.parse import terms_from_text
 
 
 class AddSimilarityEdges(BaseTransform):
@@ -46,24 +50,21 @@ class AddSimilarityEdges(BaseTransform):
         **options: int,
     ) -> None:
         require_choice("similarity", sim, [name for name in NAMES if name != "mock"])
-        for name, amount in {"k": k, "peers_per_label": peers_per_label}.items():
-            if amount is not None:
-                if not isinstance(amount, int | np.integer):
-                    raise InputError(f"{name} must be a whole number, not a {type(amount).__name__}")
-                require_at_least(1, **{name: int(amount)})
+        amounts = {"k": k, "peers_per_label": peers_per_label}
+        require_at_least(1, **{name: amount for name, amount in amounts.items() if amount is not None})
         if train is None and (valid is not None or peers_per_label):
             raise InputError("valid= and peers_per_label= need the training nodes too; supply train=")
         if k and peers_per_label:
             raise InputError("supply k or peers_per_label, not both")
         self.k, self.sim, self.peers_per_label, self.parser = k, sim, peers_per_label, parser
-        self.train, self.valid = _own_copy(train, "train"), _own_copy(valid, "valid")
-        self.options = vars(Options(**options))
+        self.train, self.valid = (None if nodes is None else as_array(nodes).copy() for nodes in (train, valid))
+        self.options = vars(Options.of(options))
         self._last = "", np.empty((2, 0), np.int64)
 
     def forward(self, data: Data) -> Data:
-        require_plain_graph(data)
-        x = feature_matrix(data.x)
-        terms = read_terms(data, x, self.parser)
+        _require_plain_graph(data)
+        x = read_features(data)
+        terms = self._terms(data, x)
         edges = read_edges(data, len(terms))
         labels = () if self.train is None else self._labels(data, len(terms))
 
@@ -82,15 +83,30 @@ class AddSimilarityEdges(BaseTransform):
         append_edges(data, self._last[1], len(terms))
         return data
 
+    def _terms(self, data: Data, x: Any) -> TermStore:
+        nodes = count_nodes(data)
+        if x is not None and x.shape[0] != nodes:
+            raise InputError(f"data.x has {x.shape[0]:,} rows for {nodes:,} nodes; supply one for each")
+        if (terms := read_terms(data, nodes)) is not None:
+            return terms
+        if (texts := read_texts(data, nodes)) is not None:
+            return terms_from_text(texts, self.parser)
+        if x is not None and is_bag_of_words(x):
+            return terms_from_bag_of_words(x)
+        raise InputError(
+            "the graph has nothing to compare; supply data.terms, data.text (a string for each node), "
+            "or a bag of words as data.x (counts or weights, mostly zero and never negative)"
+        )
+
     def _labels(self, data: Data, nodes: int) -> tuple[np.ndarray, np.ndarray]:
         train = as_nodes(self.train, nodes, "train")
         valid = as_nodes([] if self.valid is None else self.valid, nodes, "valid")
         if len(shared := np.intersect1d(train, valid)):
             raise InputError(f"node {shared[0]} is in both train and valid; supply sets that don't overlap")
-        train_labels = read_labels(data, train, nodes)
+        train_labels = read_labels(data, nodes, train)
         if (train_labels == UNKNOWN).all():
             raise InputError("no node in train has a label; supply the labelled training nodes")
-        return train_labels, read_labels(data, valid, nodes)
+        return train_labels, read_labels(data, nodes, valid)
 
     def __repr__(self) -> str:
         """PyG compares this to tell whether a processed dataset is stale, so it holds every setting."""
@@ -100,17 +116,16 @@ class AddSimilarityEdges(BaseTransform):
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in settings.items())})"
 
 
-def _own_copy(nodes: Any, name: str) -> np.ndarray | None:
-    if nodes is None:
-        return None
-    array = as_array(nodes).copy()
-    if array.ndim != 1:
-        raise InputError(f"{name} has the shape {array.shape}; supply one mask, such as mask[:, 0], or a list of nodes")
-    if len(array) and array.dtype.kind not in "biu":
-        raise InputError(f"{name} holds {array.dtype}; supply a boolean mask or a list of nodes")
-    if len(array) > 2 and array.dtype != bool and np.isin(array, (0, 1)).all():
-        return array.astype(bool)  # read as positions, a mask of 0s and 1s would reveal the first two nodes' labels
-    return array
+def _require_plain_graph(data: Any) -> None:
+    if not isinstance(data, Data):
+        raise InputError(
+            f"expected a Data with one type of node, not a {type(data).__name__}; "
+            "supply dataset[0], or for a heterogeneous graph one node type or data.to_homogeneous()"
+        )
+    if isinstance(data, Batch):
+        raise InputError("expected a graph, not a batch; supply one graph at a time, such as batch[0]")
+    if "adj_t" in data or "adj" in data:
+        raise InputError("the graph has a sparse adjacency; supply edge_index, and apply ToSparseTensor afterwards")
 
 
 def _is_symmetric(edges: np.ndarray, nodes: int) -> bool:

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 import torch
 import torch_geometric.transforms as T
+from scipy import sparse
 from torch_geometric.data import Batch, Data, HeteroData, InMemoryDataset
 
 from neural import AddSimilarityEdges
 from symbolic import InputError, parse_term, terms_from_text
+from symbolic.bag_of_words import terms_from_bag_of_words
 from symbolic.similarities.names import NAMES
 from tests.neural.word_graphs import added, as_text, pairs, word_graph
 
@@ -65,6 +67,7 @@ def test_masks_positions_and_every_shape_of_y_mean_the_same():
         (data.train_mask.nonzero().ravel().flip(0), data.y[:, None]),
         (data.train_mask.int().tolist(), 1000 * data.y + 7),
         (~data.val_mask.numpy(), unlabelled),
+        (data.train_mask, data.y.tolist()),
     ]:
         data.y = y
         assert torch.equal(AddSimilarityEdges(3, train=train)(data).edge_index, expected)
@@ -75,10 +78,12 @@ def test_terms_come_before_text_and_text_before_x():
     from_x = AddSimilarityEdges()(data).edge_index
     dense, data.x = data.x, data.x.to_sparse_csr()
     assert torch.equal(AddSimilarityEdges()(data).edge_index, from_x)
-    data.text = as_text(other.x)
+    data.x = sparse.coo_matrix(dense.numpy())
+    assert torch.equal(AddSimilarityEdges()(data).edge_index, from_x)
+    data.raw_texts = as_text(other.x)
     from_text = AddSimilarityEdges()(data).edge_index
     assert pairs(from_text) != pairs(from_x)
-    data.terms, data.text, data.x = list(terms_from_text(data.text)), as_text(dense), None
+    data.terms, data.text, data.x = list(terms_from_text(data.raw_texts)), as_text(dense), None
     assert torch.equal(AddSimilarityEdges()(data).edge_index, from_text)
 
 
@@ -133,9 +138,12 @@ class OneGraph(InMemoryDataset):
         self.load(self.processed_paths[0])
 
     def process(self):
-        self.save([(self.pre_transform or T.Compose([]))(word_graph())], self.processed_paths[0])
+        data = word_graph()
+        data.terms = list(terms_from_bag_of_words(data.x.numpy()))
+        self.save([(self.pre_transform or T.Compose([]))(data)], self.processed_paths[0])
 
 
+@pytest.mark.filterwarnings("error:Weights only")
 def test_it_serves_a_dataset_and_a_changed_setting_marks_it_stale(tmp_path):
     expected = AddSimilarityEdges()(word_graph()).edge_index
     dataset = OneGraph(tmp_path / "a", transform=AddSimilarityEdges())
@@ -191,15 +199,18 @@ def changed(**attributes):
         (changed(text=["a text"] * 11), {}, "11 entries for 12 nodes; supply one for each"),
         (changed(text=["a text"] * 13), {}, "13 entries for 12 nodes"),
         (changed(text="twelve signs"), {}, "single str; supply a list"),
+        (changed(text=[["a", "text"]] * 12), {}, "holds a list; supply a string"),
+        (changed(terms=terms_from_bag_of_words(np.eye(13))), {}, r"list\(terms\)"),
+        (changed(), {"val": [2]}, "unknown option 'val'"),
         (changed(terms=["f(a)"] * 12), {}, "use parse_term"),
-        (Data(text=["a text"], edge_index=torch.tensor([[0], [4]])), {}, "names node 4; supply content"),
+        (Data(text=["a text"], edge_index=torch.tensor([[0], [4]])), {}, "names node 4"),
         (changed(edge_index=torch.zeros(5, 2, dtype=torch.long)), {}, r"supply \[2, edges\]"),
         (HeteroData(), {}, "HeteroData; supply .* one node type"),
-        (Batch.from_data_list([changed(), changed()]), {}, "supply one graph at a time"),
+        (Batch.from_data_list([changed()]), {}, "supply one graph at a time"),
         (T.ToSparseTensor()(changed()), {}, "apply ToSparseTensor afterwards"),
         (changed(), {"train": torch.ones(12, 10, dtype=torch.bool)}, r"supply one mask, such as mask\[:, 0\]"),
         (changed(), {"train": [True] * 11}, "11 entries for 12 nodes"),
-        (changed(), {"train": torch.ones(12)}, "supply a boolean mask"),
+        (changed(), {"train": torch.ones(12)}, "train must hold integers"),
         (changed(), {"train": [12]}, "names node 12"),
         (changed(), {"train": []}, "no node in train has a label"),
         (changed(), {"train": [2, 3], "valid": [3]}, "node 3 is in both"),

@@ -89,6 +89,14 @@ def test_text_comes_before_a_bag_of_words_and_embeddings_are_no_words(caplog):
     assert "neither text nor a bag of words" in caplog.text
 
 
+def test_arrays_serve_as_well_as_tensors():
+    data = Data(x=np.eye(4), y=np.array([0, 1, 0, 1], np.uint8), edge_index=np.array([[0], [2]]))
+    data.train_mask = np.arange(4) < 2
+    graph = graph_from_data(data, "g")
+    assert (graph.labels.tolist(), graph.split.tolist()) == ([0, 1, 0, 1], [0, 0, 2, 2])
+    assert graph.edge_index.tolist() == [[0], [2]] and graph.load_features().dtype == np.float32
+
+
 @pytest.mark.filterwarnings("ignore:Sparse")
 def test_sparse_features_and_adjacency():
     graph = graph_from_data(ToSparseTensor()(small(x=torch.eye(4).to_sparse_csr())), "g")
@@ -100,11 +108,11 @@ def test_sparse_features_and_adjacency():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (small(y=None), "its y is missing"),
-        (small(y=torch.ones(4, 3)), r"its y has the shape \[4, 3\]"),
-        (small(y=torch.tensor([0.5, 1, 2, 3])), "fractions"),
-        (small(text=["a"]), "1 texts for 4 nodes"),
-        (small(edge_index=torch.tensor([[0], [4]])), "outside its 4 nodes"),
+        (small(y=None), "y is missing"),
+        (small(y=torch.ones(4, 3)), r"y has the shape \[4, 3\]"),
+        (small(y=torch.tensor([0.5, 1, 2, 3])), "not whole numbers"),
+        (small(text=["a"]), "1 entries for 4 nodes"),
+        (small(edge_index=torch.tensor([[0], [4]])), "names node 4"),
         (small(train_mask=mask(1, 1, 0, 0), test_mask=mask(0, 1, 1, 1)), "overlap at node 1"),
         (small(train_mask=torch.tensor([0, 2])), "train_mask of g must be true or false"),
     ],
