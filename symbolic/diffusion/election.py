@@ -25,9 +25,9 @@ class Rule(NamedTuple):
 class Election:
     """Known nodes vote with their labels. From the second round the others vote too, with their probabilities."""
 
-    def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int) -> None:
-        self._electorate, self._labels = electorate, labels
-        self._fixed = [view.vote(labels, classes) for view in electorate.views]
+    def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int, fixed: list[Source]) -> None:
+        """`fixed` are the known nodes' votes by similarity, which are the same in every round."""
+        self._electorate, self._labels, self._fixed = electorate, labels, fixed
         self._believe(np.zeros((len(labels), classes), np.float32), has_predictions=False)
 
     def next_round(self, scores: np.ndarray) -> None:

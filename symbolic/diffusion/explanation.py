@@ -95,13 +95,15 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
 def _trace(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Walk the route back from the node, to split its vote by voter and, for a similarity, by column."""
     leanings = source.ballots @ contrast
-    reach = first_step = source.route[0][[node]].toarray()[0]
-    for step in source.route[1:]:
-        reach = reach @ step
     if source.kind is Kind.WALK:
+        reach = source.route[0][[node]].toarray()[0]
+        for step in source.route[1:]:
+            reach = reach @ step
         return reach * leanings, np.empty(0)
     leanings[node] = 0
-    return reach * leanings, first_step * (source.route[1] @ leanings)
+    rows = [(block, block[[node]].toarray()[0]) for block in source.route]
+    by_column = np.concatenate([row * (leanings @ block) for block, row in rows])
+    return sum(block @ row for block, row in rows) * leanings, by_column
 
 
 def _trace_symbols(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

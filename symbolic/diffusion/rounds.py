@@ -35,7 +35,7 @@ class Rounds:
         folds = [*range(len(held_out.nodes)), NO_FOLD]
         rounds = 3 if np.mean(~self._unknown) < _FEW_LABELS else 2
         with progress_bar("Diffusion voter", 2 * rounds, "step") as bar:
-            elections = _each(self._open, folds)
+            elections = self._open(folds)
             for rounds_left in reversed(range(rounds)):
                 bar.update()
                 scores = self._learn_and_score(elections, held_out)
@@ -59,8 +59,10 @@ class Rounds:
             self._shown = fold, list((self._final if fold == NO_FOLD else self._replay(fold)).sources())
         return self._shown[1]
 
-    def _open(self, fold: int) -> Election:
-        return Election(self._electorate, np.where(self.folds == fold, UNKNOWN, self.labels), self._classes)
+    def _open(self, folds: list[int]) -> list[Election]:
+        labels = [np.where(self.folds == fold, UNKNOWN, self.labels) for fold in folds]
+        by_view = [_each(view.pollster(self._classes), labels) for view in self._electorate.views]
+        return _each(lambda own, *fixed: Election(self._electorate, own, self._classes, list(fixed)), labels, *by_view)
 
     def _learn_and_score(self, elections: list[Election], held_out: HeldOut) -> list[np.ndarray]:
         truth = self.labels[np.concatenate(held_out.nodes)]
@@ -87,7 +89,7 @@ class Rounds:
         return np.add(scores, shift, out=scores, where=self._unknown[:, None])
 
     def _replay(self, fold: int) -> Election:
-        election = self._open(fold)
+        [election] = self._open([fold])
         for rule, shift in zip(self.rules[:-1], self.shifts[:-1], strict=True):
             election.next_round(self._shifted(election.scores(rule), shift))
         return election

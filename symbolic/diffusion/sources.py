@@ -1,6 +1,6 @@
 """The sources of votes. Each carries the nodes' ballots along a route of sparse matrices."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _PENALTY, _PENALTY_WITH_PREDICTIONS = 1.0, 2.0
 
 class Kind(Enum):
     WALK = auto()  # votes = route[0] @ route[1] @ … @ ballots
-    SIMILARITY = auto()  # the same, where the route is (vectors, vectors.T) and no node votes for itself
+    SIMILARITY = auto()  # votes = Σ block @ block.T @ ballots over the route's blocks, but no node votes for itself
     SYMBOLS = auto()  # votes = route[0] @ symbol_ballots(route[0], ballots)
 
 
@@ -30,25 +30,32 @@ class Source:
 
     name: str
     kind: Kind
-    route: tuple[sparse.sparray, ...]
+    route: tuple[sparse.csr_array, ...]
     ballots: np.ndarray | sparse.csr_array
     votes: np.ndarray
-    symbols: int = 0  # the first columns of `route[0]` that are `tfidf` symbols; the others stand for nodes
+    symbols: int = 0  # how many of the route's first columns are `tfidf` symbols; the others stand for nodes
 
 
 class View(NamedTuple):
     """One way to describe the nodes, as vectors whose dot products are similarities."""
 
     name: str
-    vectors: sparse.csr_array
+    blocks: tuple[sparse.csr_array, ...]  # side by side; joined only while ballots are fitted, to spare memory
     symbols: int
 
-    def vote(self, labels: np.ndarray, classes: int, penalty: float = _PENALTY) -> Source:
-        dense_ballots, votes = fit_ballots(self.vectors, labels, classes, penalty)
-        ballots = sparse.csr_array(dense_ballots)
-        own = scaled(ballots, squared_lengths(self.vectors)).tocoo()
-        votes[own.coords] -= own.data
-        return Source(self.name, Kind.SIMILARITY, (self.vectors, self.vectors.T), ballots, votes, self.symbols)
+    def pollster(self, classes: int, penalty: float = _PENALTY) -> Callable[[np.ndarray], Source]:
+        """Return a function that takes the vote of the nodes to which it is given labels."""
+        vectors = compact(sparse.hstack(self.blocks, format="csr")) if self.blocks[1:] else self.blocks[0]
+        lengths = squared_lengths(vectors)
+
+        def vote(labels: np.ndarray) -> Source:
+            dense_ballots, votes = fit_ballots(vectors, labels, classes, penalty)
+            ballots = sparse.csr_array(dense_ballots)
+            own = scaled(ballots, lengths).tocoo()
+            votes[own.coords] -= own.data
+            return Source(self.name, Kind.SIMILARITY, self.blocks, ballots, votes, self.symbols)
+
+        return vote
 
 
 class Electorate:
@@ -63,16 +70,13 @@ class Electorate:
         self.either = _normalised(both)
         self.directions = (_normalised(self.links), _normalised(reverse)) if both.nnz > self.links.nnz else None
 
-        self.views = [View("similar content", content, symbols)] if content.nnz else []
+        self.views = [View("similar content", (content,), symbols)] if content.nnz else []
         if content.nnz and both.nnz:
-            self.views.append(View("similar content nearby", self._with_surroundings(itself), symbols))
+            self.views.append(View("similar content nearby", (self._with_surroundings(itself),), symbols))
         if both.nnz:
-            ends = [_as_symbols(self.links, 0.5), _as_symbols(reverse, 0.5)]
-            joined = compact(sparse.hstack([content, *ends], format="csr"))
-            self.views.append(
-                View("similar content and links" if symbols else "similar directed links", joined, symbols)
-            )
-            self.views.append(View("similar links", _as_symbols(both + itself, 1.0), 0))
+            blocks = (content, _as_symbols(self.links, 0.5), _as_symbols(reverse, 0.5))
+            name = "similar content and links" if symbols else "similar directed links"
+            self.views += [View(name, blocks, symbols), View("similar links", (_as_symbols(both + itself, 1.0),), 0)]
 
     def _with_surroundings(self, itself: sparse.csr_array) -> sparse.csr_array:
         """Add to each node's heaviest symbols those within two hops."""
@@ -92,8 +96,8 @@ class Electorate:
         yield Source("telling symbols", Kind.SYMBOLS, (content,), beliefs, votes, symbols)
         if has_predictions:
             guesses = np.where(beliefs.max(1) > _CONFIDENT, beliefs.argmax(1), UNKNOWN)
-            view = View("similar content, with confident predictions", content, symbols)
-            yield view.vote(guesses, beliefs.shape[1], _PENALTY_WITH_PREDICTIONS)
+            view = View("similar content, with confident predictions", (content,), symbols)
+            yield view.pollster(beliefs.shape[1], _PENALTY_WITH_PREDICTIONS)(guesses)
 
     def link_sources(self, labels: np.ndarray, beliefs: np.ndarray) -> Iterator[Source]:
         if not self.links.nnz:
