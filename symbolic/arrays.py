@@ -31,3 +31,8 @@ def first_of_each(groups: np.ndarray, count: int) -> np.ndarray:
     order = np.argsort(groups, kind="stable")
     ordered = groups[order]
     return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]
+
+
+def narrowed(starts: np.ndarray) -> np.ndarray:
+    """Return row starts as 32-bit integers if they fit, or SciPy would widen the column numbers to match them."""
+    return starts.astype(np.int32) if starts[-1] < 2**31 else starts

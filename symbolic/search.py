@@ -45,8 +45,9 @@ def most_similar(
     count = len(store)
     if queries is not None:
         store = TermStore.concatenate([store, _as_store(queries)])
-    search = Search(make_similarity(sim, store, **options), exact)
-    found = search.nearest(np.arange(0 if queries is None else count, len(store)), np.arange(count), k)
+    measure = make_similarity(sim, store, **options)
+    measure.collection = count
+    found = Search(measure, exact).nearest(np.arange(0 if queries is None else count, len(store)), np.arange(count), k)
     return csr_array((found.data, found.indices, found.indptr), shape=(found.shape[0], count))
 
 

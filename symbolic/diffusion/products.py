@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from symbolic.arrays import starts_of
+from symbolic.arrays import narrowed, starts_of
 from symbolic.kernels import in_parallel, kernel
-from symbolic.similarities.tfidf import narrowed
 
 _ROWS_PER_PIECE = 8192
 

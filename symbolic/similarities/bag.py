@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from symbolic.arrays import longest_list, owners_of, starts_of
+from symbolic.arrays import longest_list, narrowed, owners_of, starts_of
 from symbolic.kernels import in_parallel
 from symbolic.similarities import bag_kernels
 from symbolic.similarities.bag_kernels import Bags, Postings
@@ -101,8 +101,7 @@ def as_matrix(bags: Bags) -> csr_array:
 
     columns, width = bag_kernels.number_keys(bags.keys)
     weights = bags.right if len(bags.right) else np.ones(len(columns), np.float32)
-    starts = bags.starts.astype(np.int32 if len(columns) < 2**31 else np.int64)  # SciPy widens the columns to match
-    return csr_array((weights, columns, starts), shape=(len(starts) - 1, width))
+    return csr_array((weights, columns, narrowed(bags.starts)), shape=(len(bags.starts) - 1, width))
 
 
 def _invert(bags: Bags) -> Postings:

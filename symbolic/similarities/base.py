@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 from typing import ClassVar
 
 import numpy as np
-import numpy.typing as npt
 
 from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.terms import TermStore
@@ -42,6 +41,7 @@ class Similarity(ABC):
 
     def __init__(self, terms: TermStore, options: Options) -> None:
         self.terms, self.options = terms, options
+        self.collection = len(terms)  # any terms past this many are queries, which must not affect each other
 
     @abstractmethod
     def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -54,6 +54,3 @@ class Similarity(ABC):
     @abstractmethod
     def shared(self, a: int, b: int) -> list[str]:
         """Name what the score of two terms rests on, the weightiest first."""
-
-    def score_all(self, queries: npt.ArrayLike, others: npt.ArrayLike) -> np.ndarray:
-        return self.against(np.asarray(others, np.int64))(np.asarray(queries, np.int64))

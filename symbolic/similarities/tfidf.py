@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from symbolic.arrays import select_lists, starts_of
+from symbolic.arrays import narrowed, select_lists, starts_of
 from symbolic.kernels import in_parallel, lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
@@ -33,7 +33,7 @@ class Tfidf(BagSimilarity):
         return Occurrences(starts, keys, (1 + places / HEAD_START) ** -FADE)
 
     def vectors(self) -> csr_array:
-        """Return a float32 row of length 1 for each term, or of length 0 if it has nothing that sets it apart."""
+        """Return a float32 row of length 1 for each term."""
         return self._vectors_and_keys[0]
 
     def bags(self, nodes: np.ndarray) -> Bags:
@@ -59,12 +59,13 @@ class Tfidf(BagSimilarity):
         for own, renumbered in zip(columns, np.split(numbers, starts_of(list(map(len, keys)))[1:-1]), strict=True):
             holders[renumbered] += np.bincount(own)
             own[:] = renumbered[own]
-        rarity = np.log((1 + count) / (1 + holders), dtype=np.float32) + 1
+        starts, all_columns = narrowed(starts_of(np.concatenate(lengths))), np.concatenate(columns)
+        np.subtract.at(holders, all_columns[starts[self.collection] :], 1)
+        rarity = np.log((1 + self.collection) / (1 + holders), dtype=np.float32) + 1
         rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
         for own, own_weights in zip(columns, weights, strict=True):
             own_weights *= rarity[own]
-        starts = narrowed(starts_of(np.concatenate(lengths)))
-        return csr_array((np.concatenate(weights), np.concatenate(columns), starts), (count, len(rarity))), column_keys
+        return csr_array((np.concatenate(weights), all_columns, starts), (count, len(rarity))), column_keys
 
     def _shard(self, nodes: np.ndarray) -> tuple[np.ndarray, ...]:
         """Number a shard's keys on their own, which keeps the table in the cache and the 64-bit keys short-lived."""
@@ -79,11 +80,6 @@ class Tfidf(BagSimilarity):
         lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1], dtype=np.float64))
         vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(vectors.indptr))
         return vectors, column_keys
-
-
-def narrowed(starts: np.ndarray) -> np.ndarray:
-    """Return row starts as 32-bit integers if they fit, or SciPy would widen the column numbers to match them."""
-    return starts.astype(np.int32) if starts[-1] < 2**31 else starts
 
 
 def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

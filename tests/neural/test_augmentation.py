@@ -11,6 +11,7 @@ from neural.augmentation import Augmenter, is_better
 from symbolic.bag_of_words import terms_from_bag_of_words
 from symbolic.similarities import make_similarity
 from tests.neural.word_graphs import added, as_text, pairs, word_graph
+from tests.symbolic.twins import score_all
 
 
 def labelled(data, k=None):
@@ -32,7 +33,7 @@ def stock_accuracy(data):
 def ranked(data, node, among):
     """The plain twin of the search."""
     measure = make_similarity("tfidf", terms_from_bag_of_words(data.x.numpy()))
-    [scores] = measure.score_all([node], among)
+    [scores] = score_all(measure, [node], among)
     return [among[at] for at in np.argsort(-scores, kind="stable") if among[at] != node and scores[at] > 0.01]
 
 

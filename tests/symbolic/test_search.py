@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from symbolic import InputError, kernels, most_similar, parse_term, search
 from symbolic.similarities import NAMES, make_similarity
-from tests.symbolic.twins import random_terms
+from tests.symbolic.twins import random_terms, score_all
 
 REAL = [name for name in NAMES if name != "mock"]
 PATHS = ["shared_path", "forest_path"]
@@ -18,7 +18,7 @@ def rows(matrix):
 
 def every_pair(terms, k, sim):
     measure, everyone = make_similarity(sim, terms), range(len(terms))
-    scores = measure.score_all(everyone, everyone)
+    scores = score_all(measure, everyone, everyone)
     np.fill_diagonal(scores, 0)
     best = np.argsort(-scores, axis=1, kind="stable")[:, :k].tolist()
     return [[(j, scores[i, j]) for j in best[i] if scores[i, j] > measure.threshold] for i in everyone]
@@ -56,3 +56,10 @@ def test_queries_in_prolog_syntax():
 def test_bad_settings_name_the_cause(settings, message):
     with pytest.raises(InputError, match=message):
         most_similar(["a", "b"], **settings)
+
+
+def test_queries_do_not_affect_each_other():
+    facts = ["likes(ann,tea)", "owns(bob,car)", "likes(bob,coffee)"]
+    alone, among = (most_similar(facts, sim="tfidf", queries=["likes(bob,tea)", *["tea(x)"] * n]) for n in (0, 30))
+    assert len(rows(alone)[0]) == 3
+    assert rows(alone)[0] == rows(among)[0]

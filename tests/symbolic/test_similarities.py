@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from symbolic import InputError, Term, parse_term, similarity
 from symbolic.similarities import NAMES, make_similarity
 from tests.symbolic import twins
+from tests.symbolic.twins import score_all
 
 PAPER = list(twins.THRESHOLDS)
 OPTIONS = st.fixed_dictionaries(
@@ -40,7 +41,7 @@ def test_both_scoring_paths_match_the_plain_twin(sim, terms, options):
     expected = [[twins.score(a, b, sim, **options) for b in terms] for a in terms]
     assert [[similarity(a, b, sim, **options) for b in terms] for a in terms] == expected
     everyone = range(len(terms))
-    assert make_similarity(sim, terms, **options).score_all(everyone, everyone).tolist() == expected
+    assert score_all(make_similarity(sim, terms, **options), everyone, everyone).tolist() == expected
 
 
 def bushy(draw, depth, symbols):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from symbolic import Term, parse_term, similarity
 from symbolic.similarities import make_similarity, tfidf
+from tests.symbolic.twins import score_all
 
 symbols = st.sampled_from("abcde")
 terms = st.recursive(
@@ -51,7 +52,7 @@ def test_vectors_and_scores_match_the_plain_twin(collection):
         )
     cosines = [[sum(weight * b.get(feature, 0) for feature, weight in a.items()) for b in expected] for a in expected]
     everyone = np.arange(len(collection))
-    np.testing.assert_allclose(measure.score_all(everyone, everyone), cosines, atol=1e-5)
+    np.testing.assert_allclose(score_all(measure, everyone, everyone), cosines, atol=1e-5)
 
 
 def test_shards_change_nothing(cora_facts, monkeypatch):
@@ -66,5 +67,5 @@ def test_a_flat_term_is_a_bag_of_words():
 
 def test_an_early_symbol_weighs_more_in_a_nested_term():
     measure = make_similarity("tfidf", map(parse_term, ["t(a,f(x),b)", "u(a)", "u(b)"]))
-    [[early, late]] = measure.score_all(np.array([0]), np.array([1, 2]))
+    [[early, late]] = score_all(measure, np.array([0]), np.array([1, 2]))
     assert early > 1.1 * late

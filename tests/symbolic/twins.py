@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+import numpy as np
 from hypothesis import strategies as st
 
 from symbolic.terms import Term
@@ -15,6 +16,11 @@ def random_terms(symbols=st.sampled_from("abcd"), max_leaves=25):  # noqa: B008
         return st.builds(lambda head, rest: Term.of(head, *rest), symbols, st.lists(args, min_size=1, max_size=4))
 
     return st.recursive(symbols.map(Term.of), compounds, max_leaves=max_leaves)
+
+
+def score_all(measure, queries, others):
+    """Not a twin: this asks the real similarity for a whole table."""
+    return measure.against(np.asarray(others))(np.asarray(queries))
 
 
 def jaccard(ours, theirs):
