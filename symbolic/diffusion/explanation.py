@@ -59,13 +59,10 @@ class Explanation:
         lines = [f"{opening}, with confidence {self.confidence:.2f}; {rival}; the margin is {self.margin:.2f}."]
         for part in self.parts:
             lines.append(f"  {part.margin:+.2f}  {part.source}")
-            for title, entries, name in (
-                ("symbols", part.symbols, str),
-                ("links", part.links, node_name),
-                ("nodes", part.nodes, node_name),
-            ):
+            links, nodes = ([(node_name(node), size) for node, size in some] for some in (part.links, part.nodes))
+            for title, entries in (("symbols", part.symbols), ("links", links), ("nodes", nodes)):
                 if entries:
-                    lines.append(f"{'':9}{title}: " + ", ".join(f"{name(key)} {size:+.2g}" for key, size in entries))
+                    lines.append(f"{'':9}{title}: " + ", ".join(f"{name} {size:+.2g}" for name, size in entries))
         return "\n".join(lines)
 
     def __str__(self) -> str:
