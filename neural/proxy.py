@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +20,7 @@ from symbolic.kernels import in_parallel
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
 
-Features = np.ndarray | sparse.csr_array | None
+Features: TypeAlias = np.ndarray | sparse.csr_array | None
 
 MAX_EXAMPLES = 20_000
 _LEAST_SCORE = -20.0  # of a label, as a log-probability

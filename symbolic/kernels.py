@@ -35,7 +35,7 @@ def inline_kernel(function: Callable[..., Any]) -> Any:
     return _compiled(function, _nrt=False, forceinline=True)
 
 
-def _compiled(function: Callable[..., Any], **options: bool) -> Any:
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     # Numba notices edits to a kernel's own file only, so after an upgrade it could run stale code from another.
     # It names its cache after the function, so the name takes in the imported kernels' source, and the constants.
     visible = function.__globals__.values()
@@ -70,7 +70,7 @@ def in_batches(description: str, nodes: np.ndarray, pairs_each: int, work: Calla
     batches = np.split(nodes, range(size, len(nodes), size))
     if len(batches) == 1:
         return [work(nodes)]
-    results = []
+    results: list[Any] = []
     with progress_bar(description, len(nodes), "node") as bar, ThreadPoolExecutor(thread_count()) as pool:
         for result in pool.map(work, batches):  # an interrupt cancels the batches that have not begun
             bar.update(len(batches[len(results)]))

@@ -35,7 +35,8 @@ class Postings(NamedTuple):
 @lean_kernel
 def finish(formula: int, overlap: float, size: int, other_size: int) -> float:
     if formula == JACCARD:
-        return overlap / max(size + other_size - overlap, np.float32(1))  # keeps single precision single
+        # A 32-bit one keeps single precision single.
+        return overlap / max(size + other_size - overlap, np.float32(1))  # type: ignore[operator]
     return np.sqrt(overlap) if formula == ROOT else overlap
 
 
