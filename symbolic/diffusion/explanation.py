@@ -60,7 +60,7 @@ class Explanation:
         for part in self.parts:
             lines.append(f"  {part.margin:+.2f}  {part.source}")
             links, nodes = ([(node_name(node), size) for node, size in some] for some in (part.links, part.nodes))
-            for title, entries in (("symbols", part.symbols), ("links", links), ("nodes", nodes)):
+            for title, entries in {"symbols": part.symbols, "links": links, "nodes": nodes}.items():
                 if entries:
                     lines.append(f"{'':9}{title}: " + ", ".join(f"{name} {size:+.2g}" for name, size in entries))
         return "\n".join(lines)

@@ -143,7 +143,6 @@ def test_export_alone(cli, small_graph, tmp_path):
         ("symbolic.max_neighbors=many", "many"),
         ("symbolic.peers_per_label=-1", "at least 0"),
         ("methods=[votr]", "diffusion_voter"),
-        ("methods=voter", "methods"),
         ("methods=[voter", "[voter"),
         ("methods=[]", "nothing to run"),
         ("methods=[voter,voter]", "twice"),
@@ -173,6 +172,10 @@ def test_arxiv_brings_ogbs_protocol_and_the_user_still_decides():
     assert not config.neural.patience
     config = configure(["data=arxiv", "parser=phrases", "neural.runs=1"])
     assert (config.parser.name, config.neural.runs) == ("phrases", 1)
+
+
+def test_one_method_needs_no_brackets():
+    assert configure(["methods=voter"]).methods == ["voter"]
 
 
 def test_the_manual_names_every_key():
