@@ -46,7 +46,7 @@ def test_different_graphs_are_not_ranked_against_each_other():
 def test_a_failing_job_and_an_earlier_sweep_leave_the_table_right(cli, small_graph):
     cli("-m", *small_graph, "methods=[voter]", "symbolic.sim=mock,termlet,edge_jaccard")
     run = cli("-m", *small_graph, "methods=[voter]", "symbolic.sim=termlte,node_jaccard")
-    assert run.status == 1 and "unknown symbolic.sim 'termlte'" in run.err and "Traceback" not in run.err
+    assert run.status == 1 and "unknown similarity 'termlte'" in run.err and "Traceback" not in run.err
     rows = json.loads((run.folder / "summary.json").read_text())["rows"]
     assert [row["settings"] for row in rows] == [{"symbolic.sim": "node_jaccard"}]
 
