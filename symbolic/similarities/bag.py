@@ -58,7 +58,7 @@ class BagSimilarity(Similarity):
         bag_kernels.tally(starts, keys, weights, np.empty(size, np.int64), np.empty(size, np.int64), bags)
         return Bags(bags.starts, *(values[: bags.starts[-1]] for values in bags[1:]))
 
-    def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
         needed = np.zeros(len(self.terms), bool)
         needed[queries[starts[1:] > starts[:-1]]] = needed[others] = True
         bags, places = self.bags(needed.nonzero()[0]), needed.cumsum() - 1

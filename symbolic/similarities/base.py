@@ -7,10 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from symbolic.arrays import starts_of
 from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.terms import TermStore
 
 MAX_EDGE_DEPTH = 100  # a term has up to this many links for each of its symbols
+LARGE_TERM = 5_000  # in symbols; more than any abstract gives
 
 Scorer = Callable[[np.ndarray], np.ndarray]
 
@@ -43,9 +45,22 @@ class Similarity(ABC):
         self.terms, self.options = terms, options
         self.collection = len(terms)  # any terms past this many are queries, which must not affect each other
 
-    @abstractmethod
     def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Score each query `i` against its own list, `others[starts[i]:starts[i + 1]]`, on all cores."""
+        sizes = self.terms.sizes[others]
+        if sizes.max(initial=0) <= LARGE_TERM:
+            return self._score_lists(queries, starts, others)
+        # A query is read once and the others once for each pair. Scores are symmetric, so a large term asks instead.
+        askers = np.repeat(queries, np.diff(starts))
+        swapped = sizes > np.maximum(self.terms.sizes[askers], LARGE_TERM)
+        askers, others = np.where(swapped, others, askers), np.where(swapped, askers, others)
+        order, (queries, lengths) = np.argsort(askers, kind="stable"), np.unique(askers, return_counts=True)
+        scores = np.empty(len(others))
+        scores[order] = self._score_lists(queries, starts_of(lengths), others[order])
+        return scores
+
+    @abstractmethod
+    def _score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
     def against(self, others: np.ndarray) -> Scorer:

@@ -6,11 +6,13 @@ import numpy as np
 
 from symbolic.kernels import in_parallel
 from symbolic.similarities import path_kernels
-from symbolic.similarities.base import Options, Scorer, Similarity
+from symbolic.similarities.base import LARGE_TERM, Options, Scorer, Similarity
 from symbolic.similarities.path_kernels import Shapes, Workspace
+from symbolic.similarities.pruning import Pruner
 from symbolic.terms import MAX_TERM_SYMBOLS, TermStore
 
 _PATHS_SHOWN = 1000
+_PRUNED_AT_ONCE = 256
 
 
 class ForestPath(Similarity):
@@ -19,6 +21,7 @@ class ForestPath(Similarity):
     def __init__(self, terms: TermStore, options: Options) -> None:
         super().__init__(terms, options)
         self._largest = int(terms.sizes.max(initial=0))
+        self._pruners: dict[int, Pruner] = {}
         self.shapes = shapes = Shapes(terms.starts, terms.heads, terms.spans, np.empty_like(terms.spans))
 
         def fill_depths(first: int, last: int) -> None:
@@ -30,10 +33,26 @@ class ForestPath(Similarity):
     def split_depth(self) -> int:
         return min(self.options.forest_depth, MAX_TERM_SYMBOLS)
 
-    def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
-        scores = np.empty(len(others))
-        in_parallel(lambda first, last: self._walk(queries[first:last], starts[first:], others, scores), len(queries))
+    def _score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
+        scores, is_large = np.empty(len(others)), self.terms.sizes[queries] > LARGE_TERM
+
+        def score(first: int, last: int) -> None:
+            for large in [*(first + np.flatnonzero(is_large[first:last])), last]:
+                self._walk(queries[first:large], starts[first:], others, scores)
+                if large < last:
+                    for begin in range(starts[large], starts[large + 1], _PRUNED_AT_ONCE):
+                        part = slice(begin, min(begin + _PRUNED_AT_ONCE, starts[large + 1]))
+                        self._walk_pruned(queries[large], others[part], scores[part])
+                first = large + 1
+
+        in_parallel(score, len(queries))
         return scores
+
+    def _walk_pruned(self, large: int, others: np.ndarray, scores: np.ndarray) -> None:
+        if large not in self._pruners:
+            self._pruners[large] = Pruner(self.terms, self.shapes, large)
+        pairs, places = type(self)(self._pruners[large].beside(others), self.options), np.arange(len(others))
+        pairs._walk(places + len(others), np.arange(len(others) + 1), places, scores)
 
     def against(self, others: np.ndarray) -> Scorer:
         def score(queries: np.ndarray) -> np.ndarray:
@@ -60,9 +79,9 @@ class ForestPath(Similarity):
     def _walk(
         self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray, scores: np.ndarray, ends: int = 0
     ) -> Workspace:
-        sequences = 1 << 10
+        sequences, largest_query = 1 << 10, self.terms.sizes[queries].max(initial=0)
         while True:
-            space = path_kernels.new_workspace(self._largest, sequences, ends)
+            space = path_kernels.new_workspace(self._largest, largest_query, sequences, ends)
             if path_kernels.score_lists(queries, starts, others, self.shapes, self.split_depth, space, scores):
                 return space
             sequences *= 8

@@ -8,7 +8,7 @@ from symbolic.similarities.base import Scorer, Similarity
 class Mock(Similarity):
     threshold = 0.0
 
-    def score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _score_lists(self, queries: np.ndarray, starts: np.ndarray, others: np.ndarray) -> np.ndarray:
         return np.ones(len(others))
 
     def against(self, others: np.ndarray) -> Scorer:

@@ -13,7 +13,7 @@ import numpy as np
 from symbolic.kernels import inline_kernel, lean_kernel
 from symbolic.similarities.hashing import extend
 
-_MARK_BITS = 14
+_FEWEST_MARKS = 1 << 14
 
 
 class Shapes(NamedTuple):
@@ -28,6 +28,7 @@ class Shapes(NamedTuple):
 class Workspace(NamedTuple):
     marks: np.ndarray  # by a hash of symbol and depth: the 64ths of `a` that have it
     extents: np.ndarray  # the 64ths that each branch of `a` covers
+    skips: np.ndarray  # for each branch of `a`: the end of the run of its siblings that cover the same 64ths
     reaches: np.ndarray
     reach_by_depth: np.ndarray
     stack: np.ndarray
@@ -36,11 +37,12 @@ class Workspace(NamedTuple):
     counts: np.ndarray  # the round, and the number of sequences that the last pair counted
 
 
-def new_workspace(largest_term: int, sequences: int, ends: int) -> Workspace:
+def new_workspace(largest_term: int, largest_query: int, sequences: int, ends: int) -> Workspace:
     """Make room for this many distinct sequences, a power of two, in one `paths` set."""
     return Workspace(
-        marks=np.zeros(1 << _MARK_BITS, np.uint64),
+        marks=np.zeros(max(_FEWEST_MARKS, 8 * largest_query), np.uint64),
         extents=np.empty(largest_term, np.uint64),
+        skips=np.empty(largest_term, np.int64),
         reaches=np.empty(largest_term, np.uint64),
         reach_by_depth=np.zeros(largest_term + 1, np.uint64),
         stack=np.empty((2 * largest_term + 2, 6), np.int64),
@@ -65,9 +67,9 @@ def fill_depths(first: int, last: int, shapes: Shapes, closing: np.ndarray) -> N
 
 
 @lean_kernel
-def _mark(head: int, depth: int) -> np.uint32:
+def _mark(head: int, depth: int, marks: int) -> np.uint64:
     code = np.uint32(np.uint32(head) * np.uint32(0x9E3779B1) + np.uint32(depth) * np.uint32(0x85EBCA6B))
-    return code >> np.uint32(32 - _MARK_BITS)
+    return np.uint64(code) * np.uint64(marks) >> np.uint64(32)
 
 
 @inline_kernel
@@ -101,7 +103,7 @@ def _forest(a: int, b: int, shapes: Shapes, split_depth: int, space: Workspace) 
     for backwards in range(spans[0]):
         y, one = np.uint64(spans[0] - 1 - backwards), np.uint64(1)
         depth = np.uint64(depths[y])
-        reach = reaches[y] = space.marks[_mark(heads[y], depth)] | by_depth[depth + one]
+        reach = reaches[y] = space.marks[_mark(heads[y], depth, len(space.marks))] | by_depth[depth + one]
         by_depth[depth + one] = 0
         by_depth[depth] |= reach
     by_depth[0] = space.counts[1] = 0
@@ -133,8 +135,11 @@ def _forest(a: int, b: int, shapes: Shapes, split_depth: int, space: Workspace) 
             following = -1
         x = x_parent + 1 if at < y_end else x_end
         while x < x_end:
+            if reaches[at] & extents[x] == 0:
+                ends_here, x = True, space.skips[x]
+                continue
             is_last, is_match = (a_spans[x] == 1) | (spans[at] == 1), a_heads[x] == heads[at]
-            if reaches[at] & extents[x] == 0 or (is_last and not is_match):
+            if is_last and not is_match:
                 ends_here = True
             elif is_last and level <= split_depth:
                 _note_end(x, at, space)
@@ -178,16 +183,18 @@ def score_lists(
         a = shapes.starts[queries[index]]
         heads, spans, depths = shapes.heads[a:], shapes.spans[a:], shapes.depths[a:]
         scale = (64 << 24) // spans[0]
-        for x in range(spans[0]):
+        for x in range(spans[0] - 1, -1, -1):
             low = np.uint64(1) << np.uint64(x * scale >> 24)
             high = np.uint64(2) << np.uint64((x + spans[x] - 1) * scale >> 24)
-            space.extents[x] = high - low
-            space.marks[_mark(heads[x], depths[x])] |= low
+            space.extents[x], after = high - low, x + spans[x]
+            is_alike = after < spans[0] and depths[after] == depths[x] and space.extents[after] == high - low
+            space.skips[x] = space.skips[after] if is_alike else after
+            space.marks[_mark(heads[x], depths[x], len(space.marks))] |= low
         for pair in range(starts[index], starts[index + 1]):
             total = _forest(a, shapes.starts[others[pair]], shapes, split_depth, space)
             if total < 0:
                 return False
             scores[pair] = np.sqrt(total)
         for x in range(spans[0]):
-            space.marks[_mark(heads[x], depths[x])] = 0
+            space.marks[_mark(heads[x], depths[x], len(space.marks))] = 0
     return True

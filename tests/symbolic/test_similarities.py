@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbolic import InputError, Term, parse_term, similarity
-from symbolic.similarities import NAMES, make_similarity
+from symbolic.similarities import NAMES, base, forest_path, make_similarity
 from tests.symbolic import twins
 from tests.symbolic.twins import score_all
 
@@ -102,3 +102,15 @@ def test_an_option_out_of_range_is_named(option):
 def test_text_in_place_of_a_term_says_what_to_call():
     with pytest.raises(InputError, match="parse_term"):
         similarity("f(a)", "f(b)")
+
+
+@pytest.mark.parametrize("sim", PAPER)
+@given(terms=st.lists(twins.random_terms(), min_size=2, max_size=5), options=OPTIONS, large=st.integers(0, 6))
+def test_swapping_and_pruning_large_terms_changes_no_score(sim, terms, options, large):
+    everyone = np.arange(len(terms))
+    starts, others = np.arange(len(terms) + 1) * len(terms), np.tile(everyone, len(terms))
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (base, forest_path):
+            patch.setattr(module, "LARGE_TERM", large)
+        scores = make_similarity(sim, terms, **options).score_lists(everyone, starts, others)
+    assert scores.tolist() == [twins.score(a, b, sim, **options) for a in terms for b in terms]
