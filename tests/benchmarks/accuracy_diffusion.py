@@ -59,7 +59,7 @@ def mean_margin(graphs):
     gains = [pooled_difference(pairs) for pairs in graphs]
     mean = 100 * np.mean([gain.mean for gain in gains])
     error = 100 * np.linalg.norm([(gain.high - gain.low) / 2 for gain in gains]) / len(gains)
-    return f"**{mean:+.1f}** ({mean - error:+.1f} to {mean + error:+.1f})"
+    return f"**{mean:+.2f}** ({mean - error:+.1f} to {mean + error:+.1f})"
 
 
 def arxiv():

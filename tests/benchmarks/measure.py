@@ -24,7 +24,7 @@ class Row:
 
     def __str__(self):
         peak = "" if self.peak_gb is None else f"{self.peak_gb:.2f}"
-        peer = f"{self.peer}: {self.peer_seconds:.3g} s" if self.peer_seconds else ""
+        peer = f"{self.peer}: {float(f'{self.peer_seconds:.3g}'):,g} s" if self.peer_seconds else ""
         ratio = f"{self.peer_seconds / self.seconds:,.1f}×" if self.peer_seconds else ""
         verdict = self.target + (" **missed**" if self.met is not None and not self.met else "")
         return f"| {self.work} | {self.seconds:.3g} | {peak} | {peer} | {ratio} | {verdict} |"
