@@ -20,7 +20,7 @@ def random_terms(symbols=st.sampled_from("abcd"), max_leaves=25):  # noqa: B008
 
 def score_all(measure, queries, others):
     """Not a twin: this asks the real similarity for a whole table."""
-    return measure.against(np.asarray(others))(np.asarray(queries))
+    return measure.against(np.asarray(others, np.int64))(np.asarray(queries, np.int64))
 
 
 def jaccard(ours, theirs):
