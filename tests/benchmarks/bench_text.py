@@ -131,7 +131,6 @@ def rows():
     if not (TINY_STANZA / "resources.json").exists():
         treebank = SHARED / "data" / "ud" / "en_ewt-ud-dev.conllu.gz"
         run_process(sys.executable, "-m", "tests.symbolic.text.tiny_stanza", treebank, TINY_STANZA)
-    # These come first, as a child's peak memory starts from its parent's.
     yield long_text_row("spacy", "en_core_web_sm")
     yield long_text_row("stanza", TINY_STANZA)
     yield from phrase_rows()
