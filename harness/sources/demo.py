@@ -26,6 +26,8 @@ _IMPORT = re.compile(r"^ *(?:>>> )?(?:from scipy\S* import|import scipy)\b.*$", 
 _ALIAS = re.compile(r"(?:import scipy\S*|from scipy import \w+) as (\w+)")
 _MODULE_PREFIX = re.compile(rf"\b(?:scipy|{'|'.join(SUBPACKAGES)})(?:\.\w+)*\.(?=\w)")
 _SUBPACKAGE = re.compile(rf"(?<![a-z])(?:{'|'.join(SUBPACKAGES)})(?![a-z])", re.I)
+_SAMPLE = re.compile(r"^ *array\([^()]*\) +# may vary$", re.M)
+_SET = re.compile(r"(?<=``\{)'\w+'(?:, '\w+')+(?=\}``)")
 
 
 def read_demo(cache_dir: Path) -> Graph:
@@ -50,6 +52,11 @@ def without_giveaways(docstring: str) -> str:
     for alias in _ALIAS.findall(docstring):
         text = re.sub(rf"\b{alias}\.(?=\w)", "", text)
     return _SUBPACKAGE.sub("", _MODULE_PREFIX.sub("", text))
+
+
+def _steady(docstring: str) -> str:
+    """SciPy writes some docstrings on import, with fresh random samples and with sets in hash order."""
+    return _SET.sub(lambda found: ", ".join(sorted(found[0].split(", "))), _SAMPLE.sub("", docstring))
 
 
 def see_also(docstring: str) -> list[str]:
@@ -77,7 +84,7 @@ def _collect() -> dict[str, np.ndarray]:
         for entry in see_also(docstring)
     ]
     sources, targets = np.array(links).T
-    texts = {name: without_giveaways(docstring) for name, docstring in docstrings.items()}
+    texts = {name: without_giveaways(_steady(docstring)) for name, docstring in docstrings.items()}
     return {
         "nodes": np.frombuffer(json.dumps(texts).encode(), np.uint8),
         "edges": clean_edges(sources, targets, len(texts))[0],

@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -54,3 +57,9 @@ def test_the_cache_is_used_and_mended(cache, monkeypatch):
     assert demo.read_demo(cache).load_texts() == first.load_texts()
     monkeypatch.setattr(demo, "_collect", None)
     assert np.array_equal(demo.read_demo(cache).edge_index, first.edge_index)
+
+
+def test_every_process_builds_the_same_text(cache, tmp_path):
+    script = "import pathlib, sys; from harness.sources.demo import read_demo; read_demo(pathlib.Path(sys.argv[1]))"
+    subprocess.run([sys.executable, "-c", script, tmp_path], env=os.environ | {"PYTHONHASHSEED": "1"}, check=True)
+    assert demo.read_demo(tmp_path).load_texts() == demo.read_demo(cache).load_texts()
