@@ -6,28 +6,46 @@ ridge-penalised sparsemax classifier (Martins and Astudillo 2016): zero for a vo
 right, and otherwise for its own label and against those that it is mistaken for.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
-from symbolic.diffusion.products import add_rows, multiply
-from symbolic.kernels import kernel
+from symbolic.diffusion.products import add_product, add_rows
+from symbolic.kernels import kernel, lean_kernel
 from symbolic.method import UNKNOWN
 
-_SWEEPS = 3  # more change no validation score
 _SMALLEST_CHANGE = 1e-3
 
 
+class Effort(NamedTuple):
+    """How closely the ballots are fitted."""
+
+    penalty: float
+    sweeps: int
+
+
 def fit_ballots(
-    vectors: sparse.csr_array, labels: np.ndarray, classes: int, penalty: float
+    blocks: Sequence[sparse.csr_array], labels: np.ndarray, classes: int, effort: Effort
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the `ballots` of the nodes that have a label, and the votes `vectors @ vectors.T @ ballots`."""
+    """Return the `ballots` of the nodes that have a label, and the votes that each node gets from the others.
+
+    The nodes' vectors are the blocks side by side. They are never joined, which would copy them for every fold.
+    """
     ballots = np.zeros((len(labels), classes), np.float32)
-    by_symbol = np.zeros((vectors.shape[1], classes), np.float32)  # vectors.T @ ballots, so no pair is ever scored
+    lengths = np.zeros(len(labels), np.float32)  # squared: each voter's similarity to itself
+    index = np.result_type(*(block.indices for block in blocks))
+    rows = tuple((b.indptr.astype(index, copy=False), b.indices.astype(index, copy=False), b.data) for b in blocks)
+    # Each is block.T @ ballots, so no pair is ever scored.
+    tables = tuple(np.zeros((block.shape[1], classes), np.float32) for block in blocks)
     voters, shuffler = np.flatnonzero(labels != UNKNOWN), np.random.default_rng(0)
-    for _ in range(_SWEEPS):
-        order = shuffler.permutation(voters)
-        _sweep(vectors.indptr, vectors.indices, vectors.data, order, labels, penalty, ballots, by_symbol)
-    return ballots, multiply(vectors, by_symbol)
+    for _ in range(effort.sweeps):
+        _sweep(rows, shuffler.permutation(voters), labels, effort.penalty, ballots, lengths, tables)
+    votes = ballots * -lengths[:, None]
+    for block, table in zip(blocks, tables, strict=True):
+        add_product(block, table, votes)
+    return ballots, votes
 
 
 def symbol_ballots(vectors: sparse.csr_array, beliefs: np.ndarray) -> np.ndarray:
@@ -38,41 +56,46 @@ def symbol_ballots(vectors: sparse.csr_array, beliefs: np.ndarray) -> np.ndarray
     means = vectors.T @ beliefs
     means /= np.maximum(beliefs.sum(0), 1e-3)
     means /= np.maximum(means.sum(1, keepdims=True), 1e-12) ** (2 / 3)
-    return np.power(means, 3, out=means)
+    return means * means * means
 
 
 @kernel
 def _sweep(
-    starts: np.ndarray,
-    symbols: np.ndarray,
-    values: np.ndarray,
+    blocks: tuple[tuple[np.ndarray, np.ndarray, np.ndarray], ...],
     order: np.ndarray,
     labels: np.ndarray,
     penalty: float,
     ballots: np.ndarray,
-    by_symbol: np.ndarray,
+    lengths: np.ndarray,
+    tables: tuple[np.ndarray, ...],
 ) -> None:
     """Give each voter in turn its best ballot, the others being fixed (dual coordinate ascent)."""
     classes = ballots.shape[1]
     votes, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
     for voter in order:
-        first, last, ballot = starts[voter], starts[voter + 1], ballots[voter]
-        own = 0.0
-        for entry in range(first, last):
-            own += values[entry] ** 2
+        ballot, own = ballots[voter], 0.0
+        votes[:] = 0
+        for block in range(len(blocks)):
+            starts, symbols, values = blocks[block]
+            for entry in range(starts[voter], starts[voter + 1]):
+                own += values[entry] ** 2
+            add_rows(starts[voter], starts[voter + 1], symbols, values, tables[block], votes)
+        lengths[voter] = own
         for label in range(classes):
-            votes[label] = -own * ballot[label]
+            votes[label] -= own * ballot[label]
         votes[labels[voter]] += own
-        add_rows(first, last, symbols, values, by_symbol, votes)
         cut = _simplex_cut(votes, own + penalty)
         for label in range(classes):
             change = (label == labels[voter]) - max(votes[label] - cut, 0.0) / (own + penalty) - ballot[label]
             changes[label] = change if abs(change) > _SMALLEST_CHANGE else 0.0
             ballot[label] += changes[label]
-        _add_outer(symbols[first:last], values[first:last], changes, by_symbol)
+        for block in range(len(blocks)):
+            starts, symbols, values = blocks[block]
+            first, last = starts[voter], starts[voter + 1]
+            _add_outer(symbols[first:last], values[first:last], changes, tables[block])
 
 
-@kernel
+@lean_kernel
 def _add_outer(rows: np.ndarray, factors: np.ndarray, changes: np.ndarray, table: np.ndarray) -> None:
     """Add each factor times `changes` to its row of the table: by columns if few change, else by whole rows."""
     changed = 0
@@ -90,7 +113,7 @@ def _add_outer(rows: np.ndarray, factors: np.ndarray, changes: np.ndarray, table
                 table[rows[entry], label] += factors[entry] * changes[label]
 
 
-@kernel
+@lean_kernel
 def _simplex_cut(votes: np.ndarray, total: float) -> float:
     """Return the level such that the votes' excesses over it add up to `total` (Michelot's iteration)."""
     cut = -np.inf

@@ -1,26 +1,34 @@
 """The `tfidf` vectors that the content votes pass through."""
 
 import numpy as np
+from scipy import sparse
 
-from symbolic.diffusion.products import compact, unit_rows
+from symbolic.diffusion.products import compact, largest_of_product, unit_rows
 from symbolic.similarities import Options
 from symbolic.similarities.tfidf import Tfidf, name_key
 from symbolic.terms import TermStore
 
+GIST_SYMBOLS = 64  # so that a hub or a huge term costs its neighbours no more than another
+_FURTHER_FADE = 1.5  # a power of the place factor
 _MAX_SYMBOLS = 1 << 18  # the most widely held; bounds the tables that have a row for each symbol
 
 
 class Content:
-    """Keeps the symbols and pairs that can carry a vote: those in more than one term, but not in all."""
+    """Keeps the symbols and pairs that can carry a vote: those in more than one term, but not in all.
+
+    A term's gist is its heaviest symbols, when its title and first sentence count for still more than in `vectors`.
+    """
 
     def __init__(self, terms: TermStore) -> None:
-        vectors, keys = Tfidf(terms, Options()).weights()
+        vectors, keys, fading = Tfidf(terms, Options()).weights()
         holders = np.zeros(len(keys), np.int64)
         np.add.at(holders, vectors.indices, 1)  # `bincount` would first copy them all to 64 bits
         columns = np.flatnonzero((holders > 1) & (holders < len(terms)))
         columns = columns[np.argsort(-holders[columns], kind="stable")[:_MAX_SYMBOLS]]  # the busiest lie together
-        vectors = vectors[:, columns]
-        self.vectors = unit_rows(compact(vectors))
+        self.vectors = unit_rows(compact(vectors[:, columns]))
+        vectors.data *= np.power(fading, _FURTHER_FADE, dtype=np.float32)
+        kept = sparse.coo_array((np.ones(len(columns)), (columns, np.arange(len(columns)))), (len(keys), len(columns)))
+        self.gists = unit_rows(largest_of_product(compact(vectors), compact(kept), GIST_SYMBOLS))
         self._symbols, self._keys = terms.symbols, keys[columns]
 
     def name(self, column: int) -> str:

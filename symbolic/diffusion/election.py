@@ -19,15 +19,15 @@ class Rule(NamedTuple):
     """How one round turns votes into scores."""
 
     weights: np.ndarray  # [sources, forms]
-    prior: np.ndarray  # added to each label's score
+    prior: np.ndarray  # added to each label's score, to suit the held-out nodes
+    shift: np.ndarray  # and this, as the unknown nodes may have another mix of labels
 
 
 class Election:
     """Known nodes vote with their labels. From the second round the others vote too, with their probabilities."""
 
-    def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int, fixed: list[Source]) -> None:
-        """`fixed` are the known nodes' votes by similarity, which are the same in every round."""
-        self._electorate, self._labels, self._fixed = electorate, labels, fixed
+    def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int) -> None:
+        self._electorate, self._labels, self._fixed = electorate, labels, electorate.fixed_sources(labels, classes)
         self._believe(np.zeros((len(labels), classes), np.float32), has_predictions=False)
 
     def next_round(self, scores: np.ndarray) -> None:
@@ -38,12 +38,12 @@ class Election:
         beliefs[known] = 0
         beliefs[known, self._labels[known]] = 1
         self._beliefs = beliefs
-        self._predicted: list[Source] = []  # frees the last round's first
-        self._predicted += self._electorate.predicted_sources(beliefs, has_predictions)
+        self._fitted: list[Source] = []  # frees the last round's first
+        self._fitted += self._electorate.fitted_sources(self._labels, beliefs, has_predictions)
 
     def sources(self) -> Iterator[tuple[Source, float]]:
         """Yield this round's sources one at a time, to spare memory, each with the size of its typical vote."""
-        for source in chain(self._fixed, self._predicted, self._electorate.link_sources(self._labels, self._beliefs)):
+        for source in chain(self._fixed, self._fitted, self._electorate.link_sources(self._labels, self._beliefs)):
             some = source.votes[:: 1 + len(source.votes) // _NODES_TO_MEASURE]
             yield source, float(np.maximum(some, 0).sum(1).mean()) or 1.0
 
@@ -58,4 +58,5 @@ class Election:
             for first in range(0, len(scores), block):
                 rows = slice(first, first + block)
                 scores[rows] += np.einsum("f,fnc->nc", weights, forms(source.votes[rows], typical))
+        scores += rule.shift
         return scores

@@ -13,11 +13,12 @@ from symbolic.diffusion.ballots import symbol_ballots
 from symbolic.diffusion.content import Content
 from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Kind, Source
+from symbolic.diffusion.views import Columns
 from symbolic.diffusion.weights import forms
-from symbolic.method import UNKNOWN
 
 PRIOR = "how common the labels are"
 _LISTED = 5
+_Trace = tuple[np.ndarray, dict[Columns, np.ndarray]]  # one vote, split by voter and by column
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Part:
     nodes: list[tuple[int, float]] = field(default_factory=list)
     symbols: list[tuple[str, float]] = field(default_factory=list)
     links: list[tuple[int, float]] = field(default_factory=list)  # neighbours that act as symbols
+    labels: list[tuple[int, float]] = field(default_factory=list)  # and the labels around the node that do
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class Explanation:
         for part in self.parts:
             lines.append(f"  {part.margin:+.2f}  {part.source}")
             links, nodes = ([(node_name(node), size) for node, size in some] for some in (part.links, part.nodes))
-            for title, entries in {"symbols": part.symbols, "links": links, "nodes": nodes}.items():
+            labels = [(label_name(label), size) for label, size in part.labels]
+            listed = {"symbols": part.symbols, "links": links, "labels around it": labels, "nodes": nodes}
+            for title, entries in listed.items():
                 if entries:
                     lines.append(f"{'':9}{title}: " + ", ".join(f"{name} {size:+.2g}" for name, size in entries))
         return "\n".join(lines)
@@ -76,41 +80,49 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
         return Explanation(node, int(label_values[label]), None, 0.0, 1.0, [])
     contrast = np.zeros(len(scores), np.float32)
     contrast[[label, others[0]]] = 1, -1
-    rule, is_unknown = rounds.rules[-1], rounds.labels[node] == UNKNOWN
-    parts = [Part(PRIOR, float((rule.prior + is_unknown * rounds.shifts[-1]) @ contrast))]
+    rule = rounds.rules[-1]
+    parts = [Part(PRIOR, float((rule.prior + rule.shift) @ contrast))]
     for (source, typical), weights in zip(rounds.sources(rounds.folds[node]), rule.weights, strict=True):
         if margin := float(weights @ forms(source.votes[[node]], typical)[:, 0] @ contrast):
             by_node, by_column = (_trace_symbols if source.kind is Kind.SYMBOLS else _trace)(source, node, contrast)
-            symbols = [(content.name(column), weight) for column, weight in _heaviest(by_column[: source.symbols])]
-            links = _heaviest(by_column[source.symbols :].reshape(-1, len(by_node)).sum(0))
-            parts.append(Part(source.name, margin, _heaviest(by_node), symbols, links))
+            heaviest = {columns: _heaviest(by_column.get(columns, np.empty(0))) for columns in Columns}
+            symbols = [(content.name(column), weight) for column, weight in heaviest[Columns.SYMBOLS]]
+            labels = [(int(label_values[column]), weight) for column, weight in heaviest[Columns.LABELS]]
+            parts.append(Part(source.name, margin, _heaviest(by_node), symbols, heaviest[Columns.NODES], labels))
     parts.sort(key=lambda part: -abs(part.margin))
     margin, confidence = sum(part.margin for part in parts), float(softmax(scores)[label])
     return Explanation(node, int(label_values[label]), int(label_values[others[0]]), margin, confidence, parts)
 
 
-def _trace(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _trace(source: Source, node: int, contrast: np.ndarray) -> _Trace:
     """Walk the route back from the node, to split its vote by voter and, for a similarity, by column."""
     leanings = source.ballots @ contrast
     if source.kind is Kind.WALK:
         reach = source.route[0][[node]].toarray()[0]
         for step in source.route[1:]:
             reach = reach @ step
-        return reach * leanings, np.empty(0)
+        return reach * leanings, {}
     leanings[node] = 0
-    rows = [(block, block[[node]].toarray()[0]) for block in source.route]
-    by_column = np.concatenate([row * (leanings @ block) for block, row in rows])
-    return sum(block @ row for block, row in rows) * leanings, by_column
+    similarities = np.zeros_like(leanings)
+    by_column: dict[Columns, np.ndarray] = {}
+    for columns, block in zip(source.columns, source.route, strict=True):
+        row = block[[node]].toarray()[0]
+        similarities += block @ row
+        weights = row * (leanings @ block)
+        if columns is Columns.LABELS:
+            weights = weights.reshape(-1, len(contrast)).sum(0)
+        by_column[columns] = weights + by_column.get(columns, 0)
+    return similarities * leanings, by_column
 
 
-def _trace_symbols(source: Source, node: int, contrast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _trace_symbols(source: Source, node: int, contrast: np.ndarray) -> _Trace:
     """Split the vote by symbol, and each symbol's vote for a label among the nodes that tie the two together."""
     own, rivals = source.route[0][[node]], np.flatnonzero(contrast)
     holders, beliefs = source.route[0][:, own.indices], source.ballots[:, rivals]
     votes = own.data[:, None] * (symbol_ballots(holders, source.ballots) * contrast)[:, rivals]
-    by_column = np.zeros(source.symbols)
+    by_column = np.zeros(own.shape[1])
     by_column[own.indices] = votes.sum(1)
-    return (holders @ (votes / np.maximum(holders.T @ beliefs, 1e-30)) * beliefs).sum(1), by_column
+    return (holders @ (votes / np.maximum(holders.T @ beliefs, 1e-30)) * beliefs).sum(1), {Columns.SYMBOLS: by_column}
 
 
 def _heaviest(weights: np.ndarray) -> list[tuple[int, float]]:

@@ -10,6 +10,7 @@ from symbolic.method import UNKNOWN
 
 FOLDS, NO_FOLD = 5, -1
 _MAX_ODDS = 30
+_SET_APART, _ALIKE = 0.25, 0.5  # the odds' evenness within labels: under the first by time, over the second otherwise
 _NODES_TO_COMPARE = 20_000
 _CELLS_TO_JUDGE, _FEWEST_JUDGED, _MOST_JUDGED = 400_000, 2_000, 10_000  # a cell is one label of one node
 
@@ -31,7 +32,7 @@ def deal_folds(labels: np.ndarray) -> np.ndarray:
 def hold_out(links: sparse.csr_array, labels: np.ndarray, folds: np.ndarray) -> HeldOut:
     """Choose the nodes to judge the weights by. On a large graph one fold has enough of them."""
     known = labels != UNKNOWN
-    odds, sizes = resemblance(links, known), np.bincount(labels[known])
+    odds, sizes = _beyond_labels(resemblance(links, known), labels), np.bincount(labels[known])
     wanted = np.clip(_CELLS_TO_JUDGE / len(sizes), _FEWEST_JUDGED, _MOST_JUDGED)
     pool = np.flatnonzero(known & (sizes[labels] > 1))  # nothing can find a label whose only node is hidden
     enough = np.bincount(folds[pool], np.minimum(odds[pool], 1), minlength=1).cumsum() >= wanted / 2
@@ -43,8 +44,24 @@ def hold_out(links: sparse.csr_array, labels: np.ndarray, folds: np.ndarray) -> 
     drawn = np.random.default_rng(0).random(len(pool)) < chance
     nodes, importance = pool[drawn], (odds[pool] / chance)[drawn]
     importance *= importance.sum() / max(np.square(importance).sum(), 1e-30)
-    likeness = float(odds[known].mean() ** 2 / np.square(odds[known]).mean())
-    return HeldOut([nodes[folds[nodes] == fold] for fold in range(used)], importance, likeness)
+    return HeldOut([nodes[folds[nodes] == fold] for fold in range(used)], importance, _evenness(odds[known]))
+
+
+def _beyond_labels(odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Flatten odds that mostly tell the labels apart, as when each label has the same number of known nodes.
+
+    The label shift corrects for that far better, but needs the held-out nodes to count evenly.
+    """
+    known = labels != UNKNOWN
+    label_means = np.bincount(labels[known], odds[known]) / np.bincount(labels[known])
+    evenness = _evenness(odds[known] / label_means[labels[known]])
+    odds = odds ** np.interp(evenness, [_SET_APART, _ALIKE], [1, 0])
+    return odds / odds[known].mean()
+
+
+def _evenness(odds: np.ndarray) -> float:
+    """Return the effective share of nodes that count by these odds."""
+    return float(odds.mean() ** 2 / np.square(odds).mean())
 
 
 def resemblance(links: sparse.csr_array, known: np.ndarray) -> np.ndarray:

@@ -4,9 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from symbolic.arrays import narrowed, starts_of
-from symbolic.kernels import in_parallel, kernel
+from symbolic.kernels import in_parallel, inline_kernel, kernel, lean_kernel
+from symbolic.prefetch import prefetch
 
 _ROWS_PER_PIECE = 8192
+_AHEAD = 16  # rows of the dense table are asked for this long before they are added
+_LINE, _PREFETCHED = 16, 64  # floats in a cache line; the processor follows a longer row by itself
 
 
 def compact(matrix: sparse.sparray) -> sparse.csr_array:
@@ -36,12 +39,16 @@ def squared_lengths(matrix: sparse.csr_array) -> np.ndarray:
 
 def multiply(matrix: sparse.csr_array, dense: np.ndarray) -> np.ndarray:
     product = np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
-    parts = (matrix.indptr, matrix.indices, matrix.data, dense, product)
-    in_parallel(_multiply_rows, len(product), *parts, grain=_ROWS_PER_PIECE)
+    add_product(matrix, dense, product)
     return product
 
 
-@kernel
+def add_product(matrix: sparse.csr_array, dense: np.ndarray, total: np.ndarray) -> None:
+    parts = (matrix.indptr, matrix.indices, matrix.data, dense, total)
+    in_parallel(_multiply_rows, len(total), *parts, grain=_ROWS_PER_PIECE)
+
+
+@lean_kernel
 def _multiply_rows(
     first: int,
     last: int,
@@ -55,10 +62,13 @@ def _multiply_rows(
         add_rows(starts[row], starts[row + 1], columns, values, dense, product[row])
 
 
-@kernel
+@inline_kernel
 def add_rows(at: int, end: int, rows: np.ndarray, factors: np.ndarray, dense: np.ndarray, total: np.ndarray) -> None:
     """Add `factors[at:end] @ dense[rows[at:end]]` to `total`."""
-    while at + 4 <= end:  # four rows at once, so that their cache misses overlap
+    while at + 4 <= end:  # four rows at once, so that `total` is read and written less often
+        for ahead in range(at + _AHEAD, min(at + _AHEAD + 4, len(rows))):
+            for column in range(0, min(len(total), _PREFETCHED) + _LINE - 1, _LINE):
+                prefetch(dense, rows[ahead], column)
         a, b, c, d = dense[rows[at]], dense[rows[at + 1]], dense[rows[at + 2]], dense[rows[at + 3]]
         p, q, r, s = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
         for label in range(len(total)):

@@ -8,7 +8,7 @@ import numpy as np
 from symbolic.diffusion.election import Election, Rule
 from symbolic.diffusion.folds import NO_FOLD, HeldOut, deal_folds, hold_out
 from symbolic.diffusion.sources import Electorate, Source
-from symbolic.diffusion.weights import FORMS, fit_weights, label_shift
+from symbolic.diffusion.weights import FORMS, caution, fit_weights, label_shift
 from symbolic.kernels import in_parallel
 from symbolic.method import UNKNOWN
 from symbolic.progress import progress_bar
@@ -26,7 +26,6 @@ class Rounds:
     def __init__(self, electorate: Electorate, labels: np.ndarray) -> None:
         self.labels, self.folds = labels, deal_folds(labels)
         self.rules: list[Rule] = []
-        self.shifts: list[np.ndarray] = []  # for each round; added to the scores of unknown nodes
         self._electorate, self._unknown, self._classes = electorate, labels == UNKNOWN, labels.max() + 1
         self._scores = np.empty((len(labels), self._classes), np.float32)
         self._shown: tuple[int, list[tuple[Source, float]]] | None = None
@@ -35,7 +34,7 @@ class Rounds:
         folds = [*range(len(held_out.nodes)), NO_FOLD]
         rounds = 3 if np.mean(~self._unknown) < _FEW_LABELS else 2
         with progress_bar("Diffusion voter", 2 * rounds, "step") as bar:
-            elections = self._open(folds)
+            elections = _each(self._open, folds)
             for rounds_left in reversed(range(rounds)):
                 bar.update()
                 scores = self._learn_and_score(elections, held_out)
@@ -59,39 +58,40 @@ class Rounds:
             self._shown = fold, list((self._final if fold == NO_FOLD else self._replay(fold)).sources())
         return self._shown[1]
 
-    def _open(self, folds: list[int]) -> list[Election]:
-        labels = [np.where(self.folds == fold, UNKNOWN, self.labels) for fold in folds]
-        by_view = [_each(view.pollster(self._classes), labels) for view in self._electorate.views]
-        return _each(lambda own, *fixed: Election(self._electorate, own, self._classes, list(fixed)), labels, *by_view)
+    def _open(self, fold: int) -> Election:
+        return Election(self._electorate, np.where(self.folds == fold, UNKNOWN, self.labels), self._classes)
 
     def _learn_and_score(self, elections: list[Election], held_out: HeldOut) -> list[np.ndarray]:
         truth = self.labels[np.concatenate(held_out.nodes)]
         sizes = np.log(np.bincount(self.labels[~self._unknown]), dtype=np.float32)
-        prior = (sizes - sizes.mean()) / 4  # on the scale of the forms
+        no_shift = np.zeros_like(sizes)
+        # The last round's shift lingers in this round's votes, and must not count twice.
+        lingering = self.rules[-1].shift if self.rules else no_shift
+        priors = np.stack([sizes - sizes.mean(), -lingering]) / 4  # on the scale of the forms
         by_fold = _each(Election.evidence, elections[:-1], held_out.nodes)
-        evidence = np.stack([*map(np.concatenate, zip(*by_fold, strict=True)), np.tile(prior, (len(truth), 1))])
+        alike = (np.tile(prior, (len(truth), 1)) for prior in priors)
+        evidence = np.stack([*map(np.concatenate, zip(*by_fold, strict=True)), *alike])
         del by_fold
         start = _DEFAULT_TOTAL_WEIGHT / len(evidence)
         ease = float(np.clip(_MANY_LABELS / np.sum(~self._unknown), 0.15, 1))
-        weights = fit_weights(evidence, truth, held_out.importance, start, ease * _PULL, ease * _AGAINST_NEGATIVE)
-        rule, judged = Rule(weights[:-1].reshape(-1, FORMS), weights[-1] * prior), np.tensordot(weights, evidence, 1)
+        penalties = ease * _PULL, ease * _AGAINST_NEGATIVE
+        weights = fit_weights(evidence, truth, held_out.importance, start, *penalties)
+        weights *= caution(evidence, truth, held_out.importance, weights, *penalties)
+        rule = Rule(weights[:-2].reshape(-1, FORMS), weights[-2:] @ priors, no_shift)
+        judged = np.tensordot(weights, evidence, 1)
         del evidence
 
         scores = _each(lambda election: election.scores(rule), elections)
         some = np.random.default_rng(0).permutation(np.flatnonzero(self._unknown))[:_NODES_FOR_SHIFT]
-        # Where the links set the unknown nodes apart, the votes already follow their mix of labels.
-        shift = held_out.likeness * label_shift(judged, truth, held_out.importance, scores[-1][some])
-        self.rules.append(rule)
-        self.shifts.append(shift)
-        return [self._shifted(each, shift) for each in scores]
-
-    def _shifted(self, scores: np.ndarray, shift: np.ndarray) -> np.ndarray:
-        return np.add(scores, shift, out=scores, where=self._unknown[:, None])
+        # Where the links set the unknown nodes far apart, the votes already follow their mix of labels.
+        shift = min(2 * held_out.likeness, 1) * label_shift(judged, truth, held_out.importance, scores[-1][some])
+        self.rules.append(rule._replace(shift=shift))
+        return [np.add(each, shift, out=each) for each in scores]
 
     def _replay(self, fold: int) -> Election:
-        [election] = self._open([fold])
-        for rule, shift in zip(self.rules[:-1], self.shifts[:-1], strict=True):
-            election.next_round(self._shifted(election.scores(rule), shift))
+        election = self._open(fold)
+        for rule in self.rules[:-1]:
+            election.next_round(election.scores(rule))
         return election
 
     def _keep(self, fold: int, scores: np.ndarray) -> None:

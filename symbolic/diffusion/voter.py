@@ -41,7 +41,7 @@ class DiffusionVoter:
         label_values, labels[y != UNKNOWN] = np.unique(y[y != UNKNOWN], return_inverse=True)
         content = Content(store)
         with threadpool_limits(1, user_api="blas"):  # BLAS may split a sum among threads, which changes the last bits
-            self._fitted = _Fit(content, Rounds(Electorate(content.vectors, edges), labels), label_values)
+            self._fitted = _Fit(content, Rounds(Electorate(content, edges), labels), label_values)
         return self
 
     def predict(self, nodes: Any = None) -> np.ndarray:

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 FORMS = 2
-_NEWTON_STEPS, _HALVINGS, _SHIFT_STEPS = 30, 10, 3
+_NEWTON_STEPS, _HALVINGS, _SHIFT_STEPS = 30, 10, 10
+_MOST_CAUTIOUS = 0.2  # on pure noise the best factor is negative, which would turn the vote upside down
+_UNSHIFTED = 0.1  # a label keeps this much of its usual share, or a rare one could never win again
 
 
 def forms(votes: np.ndarray, typical: float) -> np.ndarray:
@@ -47,10 +49,7 @@ def fit_weights(
     for _ in range(_NEWTON_STEPS):
         expected = np.einsum("fnc,nc->fn", evidence, chances)
         slope = (expected - observed) @ importance + pull * (weights - start) + against * np.minimum(weights, 0)
-        likely = np.flatnonzero(chances > 0.1 / classes)  # the rest add next to no curvature
-        spread = flat.take(likely, 1) - expected.take(likely // classes, 1)
-        spread *= np.sqrt(chances.ravel()[likely] * importance[likely // classes])
-        step = np.linalg.solve(spread @ spread.T + np.diag(pull + against * (weights < 0)), slope)
+        step = np.linalg.solve(_curvature(evidence, chances, expected, importance, weights, pull, against), slope)
         if step @ slope < 1e-2:
             break
         for _ in range(_HALVINGS):
@@ -62,6 +61,38 @@ def fit_weights(
             break
         weights, loss = weights - step, new_loss
     return weights.astype(np.float32)
+
+
+def caution(
+    evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, weights: np.ndarray, pull: float, against: float
+) -> float:
+    """Return the factor that calibrates fitted weights: a few nodes flatter the weights that were fitted to them.
+
+    It is fitted to the scores that each node would get from weights fitted without it, which are a Newton step away.
+    """
+    scores = np.tensordot(weights, evidence, 1)
+    chances = softmax(scores, axis=1)
+    expected = np.einsum("fnc,nc->fn", evidence, chances)
+    slopes = (expected - evidence[:, np.arange(len(labels)), labels]) * importance
+    steps = np.linalg.solve(_curvature(evidence, chances, expected, importance, weights, pull, against), slopes)
+    scores += np.einsum("fn,fnc->nc", steps.astype(np.float32), evidence)
+    return max(float(fit_weights(scores[None], labels, importance, start=1.0, pull=1.0)[0]), _MOST_CAUTIOUS)
+
+
+def _curvature(
+    evidence: np.ndarray,
+    chances: np.ndarray,
+    expected: np.ndarray,
+    importance: np.ndarray,
+    weights: np.ndarray,
+    pull: float,
+    against: float,
+) -> np.ndarray:
+    classes = chances.shape[1]
+    likely = np.flatnonzero(chances > 0.1 / classes)  # the rest add next to nothing
+    spread = evidence.reshape(len(evidence), -1).take(likely, 1) - expected.take(likely // classes, 1)
+    spread *= np.sqrt(chances.ravel()[likely] * importance[likely // classes])
+    return spread @ spread.T + np.diag(pull + against * (weights < 0))
 
 
 def label_shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
@@ -83,5 +114,5 @@ def label_shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray
     noise = np.square(importance) @ np.square(errors) + chances.var(0) / len(unknown)
     trust = max(0, 1 - 0.5 * np.sum(noise / usual) / (np.sum(np.square(mix() - usual) / usual) + 1e-12))
     for _ in range(_SHIFT_STEPS):
-        shift[:] = trust * np.log(mix() / usual)
+        shift[:] = trust * np.log(_UNSHIFTED + (1 - _UNSHIFTED) * mix() / usual)
     return shift

@@ -48,12 +48,12 @@ class Tfidf(BagSimilarity):
     def feature_name(self, column: int) -> str:
         return name_key(self.terms.symbols, self._vectors_and_keys[1][column])
 
-    def weights(self) -> tuple[csr_array, np.ndarray]:
-        """Return the vectors before they are sorted and scaled, and each column's key for `name_key`."""
+    def weights(self) -> tuple[csr_array, np.ndarray, np.ndarray]:
+        """Return the vectors, unsorted and unscaled; each column's key for `name_key`; each entry's place factor."""
         count, sizes = len(self.terms), self.terms.sizes
         shards = np.split(np.arange(count), np.flatnonzero(np.diff(sizes.cumsum() // _SHARD_SYMBOLS)) + 1)
         pieces = in_parallel(lambda first, last: list(map(self._shard, shards[first:last])), len(shards), grain=1)
-        lengths, columns, weights, keys = zip(*chain.from_iterable(pieces), strict=True)
+        lengths, columns, weights, fading, keys = zip(*chain.from_iterable(pieces), strict=True)
         numbers, column_keys = _numbered(np.concatenate(keys))
         holders = np.zeros(len(column_keys), np.int64)
         for own, renumbered in zip(columns, np.split(numbers, starts_of(list(map(len, keys)))[1:-1]), strict=True):
@@ -65,17 +65,19 @@ class Tfidf(BagSimilarity):
         rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
         for own, own_weights in zip(columns, weights, strict=True):
             own_weights *= rarity[own]
-        return csr_array((np.concatenate(weights), all_columns, starts), (count, len(rarity))), column_keys
+        vectors = csr_array((np.concatenate(weights), all_columns, starts), (count, len(rarity)))
+        return vectors, column_keys, np.concatenate(fading)
 
     def _shard(self, nodes: np.ndarray) -> tuple[np.ndarray, ...]:
         """Number a shard's keys on their own, which keeps the table in the cache and the 64-bit keys short-lived."""
         starts, keys, weights, repeats = self._tally(nodes)
         columns, distinct = _numbered(keys)
-        return np.diff(starts), columns, weights * (1 + np.log(repeats)) / repeats, distinct
+        fading = (weights / repeats).astype(np.float16)
+        return np.diff(starts), columns, weights * (1 + np.log(repeats)) / repeats, fading, distinct
 
     @cached_property
     def _vectors_and_keys(self) -> tuple[csr_array, np.ndarray]:
-        vectors, column_keys = self.weights()
+        vectors, column_keys = self.weights()[:2]
         vectors.sort_indices()  # so that every scoring path adds a pair's products in the same order
         lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1], dtype=np.float64))
         vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(vectors.indptr))

@@ -28,6 +28,14 @@ def first(count, labels):
     return np.where(np.arange(len(labels)) < count, labels, -1)
 
 
+def each(count, labels):
+    """Hide all but the first ones of each label."""
+    known = np.full(len(labels), -1)
+    for label in np.unique(labels):
+        known[np.flatnonzero(labels == label)[:count]] = label
+    return known
+
+
 def accuracy(terms, edges, labels, known=300):
     unknown = np.arange(known, len(labels))
     return np.mean(DiffusionVoter().fit(terms, edges, first(known, labels)).predict(unknown) == labels[unknown])

@@ -33,7 +33,7 @@ def test_the_nodes_and_the_symbols_each_add_up_to_a_sources_vote(voter, node, mo
         vote = pytest.approx(source.votes[node, why.label] - source.votes[node, why.runner_up], abs=1e-5)
         assert sum(weight for _, weight in part.nodes) == vote
         if source.kind is not Kind.WALK:
-            assert sum(weight for _, weight in part.symbols + part.links) == vote
+            assert sum(weight for _, weight in part.symbols + part.links + part.labels) == vote
 
 
 def test_it_names_the_symbol_and_the_node_that_decided():
@@ -41,7 +41,7 @@ def test_it_names_the_symbol_and_the_node_that_decided():
     why = DiffusionVoter().fit(terms, [[2], [0]], [0, 1, -1, -1]).explain(2)
     parts = {part.source: part for part in why.parts}
     assert parts["similar content"].symbols[0][0] == "cat"
-    assert parts["similar content"].nodes[0][0] == parts["nodes that it points to"].nodes[0][0] == 0
+    assert parts["similar content"].nodes[0][0] == parts["neighbours"].nodes[0][0] == 0
     text = why.describe(["tom", "ford", "felix", "lane"], ["animal", "vehicle"])
     assert text.startswith("felix is animal")
     assert all(word in text for word in ("runner-up is vehicle", "margin", "tom +", "cat +"))
@@ -51,3 +51,12 @@ def test_a_single_label_has_no_runner_up():
     why = DiffusionVoter().fit([Term.of("t")] * 2, [], [3, -1]).explain(1)
     assert (why.label, why.runner_up, why.confidence) == (3, None, 1)
     assert "only known label" in str(why)
+
+
+def test_it_names_the_labels_around_a_node_where_they_decide():
+    terms, edges, labels = planted(classes=5, words=0, step=1, links=1)
+    why = DiffusionVoter().fit(terms, edges, np.where(first(500, labels) < 0, -1, 10 * labels)).explain(550)
+    [part] = (part for part in why.parts if part.source == "similar content and links")
+    assert why.label == 10 * labels[550]
+    assert part.labels[0][0] in {10 * ((labels[550] + step) % 5) for step in (-1, 0, 1)}
+    assert f"labels around it: topic {part.labels[0][0]} +" in why.describe(None, [f"topic {n}" for n in range(50)])

@@ -6,9 +6,11 @@ from scipy import optimize, sparse
 from scipy.special import log_softmax
 
 from symbolic.diffusion import ballots
-from symbolic.diffusion.folds import resemblance
+from symbolic.diffusion.folds import deal_folds, hold_out, resemblance
 from symbolic.diffusion.products import compact, largest_of_product, multiply, unit_rows
-from symbolic.diffusion.weights import fit_weights
+from symbolic.diffusion.views import labels_as_symbols
+from symbolic.diffusion.weights import caution, fit_weights
+from tests.symbolic.diffusion.graphs import each, planted
 
 
 def random_matrix(rows, columns, seed=0):
@@ -33,12 +35,13 @@ def test_largest_of_product_keeps_each_rows_largest(keep):
 
 
 @pytest.mark.parametrize("classes", [3, 100])
-def test_ballots_converge_to_the_sparsemax_residuals(classes, monkeypatch):
-    monkeypatch.setattr(ballots, "_SWEEPS", 100)
+def test_ballots_converge_to_the_sparsemax_residuals(classes):
     vectors = unit_rows(random_matrix(250, 400))
     labels = np.r_[np.arange(200) % classes, np.full(50, -1)]
-    cast, votes = ballots.fit_ballots(vectors, labels, classes, 0.5)
-    np.testing.assert_allclose(votes, vectors @ (vectors.T @ cast), atol=1e-4)
+    blocks = [vectors[:, :150], vectors[:, 150:]]
+    cast, from_others = ballots.fit_ballots(blocks, labels, classes, ballots.Effort(penalty=0.5, sweeps=100))
+    votes = vectors @ (vectors.T @ cast)
+    np.testing.assert_allclose(from_others, votes - cast, atol=1e-4)
     assert not cast[200:].any()
     for ballot, vote, label in zip(cast[:200], votes[:200] / 0.5, labels[:200], strict=True):
         cut = optimize.brentq(lambda cut, vote=vote: np.maximum(vote - cut, 0).sum() - 1, -10, 10)
@@ -66,3 +69,33 @@ def test_resemblance_finds_the_latest_known_nodes_only_under_a_split_by_time():
     by_time = resemblance(links, np.arange(3000) < 2000)
     assert by_time[1800:2000].mean() > 10 * by_time[:1500].mean()
     assert resemblance(links, random.random(3000) < 0.6).std() < 0.2
+
+
+def test_held_out_nodes_count_evenly_where_only_their_labels_set_them_apart():
+    _, edges, labels = planted(4000, mix=[0.85, 0.05, 0.05, 0.05], links=0.9)
+    known = each(100, labels)
+    links = compact(sparse.coo_array((np.ones(edges.shape[1]), tuple(edges)), (4000, 4000)) > 0)
+    assert resemblance(links, known >= 0)[known >= 0].std() > 1
+    assert hold_out(links, known, deal_folds(known)).importance.std() < 0.3
+
+
+def test_caution_matches_refitting_without_each_node():
+    random = np.random.default_rng(0)
+    evidence, importance = random.normal(size=(20, 80, 3)).astype(np.float32), np.ones(80)
+    labels = (1.5 * evidence[0] + random.gumbel(size=(80, 3))).argmax(1)
+    refits = [fit_weights(evidence, labels, 1.0 * (np.arange(80) != node), 0.0, 3.0) for node in range(80)]
+    [best] = fit_weights(np.einsum("nf,fnc->nc", np.array(refits), evidence)[None], labels, importance, 1.0, 1.0)
+    weights = fit_weights(evidence, labels, importance, 0.0, 3.0)
+    assert best < 0.8
+    assert caution(evidence, labels, importance, weights, 3.0, 0.0) == pytest.approx(best, abs=0.15)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_labels_around_a_node_leave_out_its_own(mirrored):
+    links = random_matrix(30, 30).toarray() * (1 - np.eye(30)) / 7
+    steps = (compact(links + links.T),) if mirrored else (compact(links), compact(links.T))
+    around = labels_as_symbols(steps, np.eye(30, dtype=np.float32)).vectors.toarray().reshape(30, -1, 30)
+    assert not around[np.arange(30), :, np.arange(30)].any()
+    direct = steps[0].toarray()
+    np.testing.assert_allclose(around[:, 0], np.sqrt(direct / direct.sum(1, keepdims=True)) / 2, atol=1e-6)
+    assert around[:, 1].any(1).all()

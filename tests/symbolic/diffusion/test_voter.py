@@ -11,7 +11,7 @@ from symbolic.diffusion import folds
 from tests.benchmarks.accuracy_diffusion import calibration_error
 from tests.benchmarks.measure import run_process
 from tests.shared import shared_path
-from tests.symbolic.diffusion.graphs import accuracy, first, planted
+from tests.symbolic.diffusion.graphs import accuracy, each, first, planted
 
 NO_EDGES = np.empty((2, 0), int)
 
@@ -46,10 +46,16 @@ def test_links_between_different_labels_help(mirrored):
 
 def test_it_follows_the_unknown_nodes_mix_of_labels():
     terms, _, labels = planted(2000, classes=2, words=0.4, mix=[0.85, 0.15])
-    known = np.full(len(labels), -1)
-    for label in (0, 1):
-        known[np.flatnonzero(labels == label)[:100]] = label
+    known = each(100, labels)
     assert DiffusionVoter().fit(terms, NO_EDGES, known).predict_proba(known < 0)[:, 0].mean() > 0.75
+
+
+def test_it_finds_the_mix_of_labels_that_sets_the_unknown_nodes_links_apart():
+    terms, edges, labels = planted(4000, words=0.2, links=0.6, mix=[0.85, 0.05, 0.05, 0.05])
+    known = each(50, labels)
+    voter = DiffusionVoter().fit(terms, edges, known)
+    assert voter.predict_proba(known < 0)[:, 0].mean() == pytest.approx(np.mean(labels[known < 0] == 0), abs=0.07)
+    assert calibration_error(voter.confidence(known < 0), voter.predict(known < 0) == labels[known < 0]) < 0.05
 
 
 @pytest.mark.parametrize("judged", [100, 10_000], ids=["later folds replayed", "all folds at once"])
