@@ -75,7 +75,7 @@ def arxiv():
 GCN = {"`gcn`": (["gcn"],)}
 TABLES = {
     "main": lambda: show_table(GRAPHS, {"best opponent": (OPPONENTS,), **GCN}),
-    "minilm": lambda: show_table(GRAPHS[:-1], {"`gcn` on MiniLM": (["gcn"], MINILM)}),  # debian takes an hour to embed
+    "minilm": lambda: show_table(GRAPHS, {"`gcn` on MiniLM": (["gcn"], MINILM)}),
     "few": lambda: show_table(GRAPHS, GCN, "split.per_label=20"),
     "year": lambda: show_table(["ieee-vis"], GCN, "split.by=year"),
     "arxiv": arxiv,
