@@ -36,6 +36,13 @@ def as_nodes(nodes: Any, count: int, name: str = "nodes") -> np.ndarray:
     return _within(_integers(array, name), count, name)
 
 
+def as_node(node: Any, count: int) -> int:
+    array = _within(_integers(node, "node"), count, "node")
+    if array.size != 1:
+        raise InputError(f"node has {array.size} entries; supply one node's position")
+    return int(array.item())
+
+
 def as_edges(edge_index: Any, count: int) -> np.ndarray:
     """Return an int64 `[2, edges]` array."""
     edges = _integers(edge_index, "edge_index")

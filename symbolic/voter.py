@@ -13,7 +13,7 @@ from symbolic.arrays import first_of_each, owners_of, select_lists, starts_of
 from symbolic.ballots import MAJORITY, NEIGHBORS, NO_VOTE, PEERS, STEPS, Ballot, Explanation, Outcome, Poll, count_votes
 from symbolic.edges import outgoing
 from symbolic.errors import InputError, require_at_least, require_choice
-from symbolic.inputs import as_array, as_labelled_graph, as_nodes
+from symbolic.inputs import as_array, as_labelled_graph, as_node, as_nodes
 from symbolic.kernels import in_batches
 from symbolic.method import UNKNOWN
 from symbolic.similarities import NAMES, Options, make_similarity
@@ -75,7 +75,8 @@ class Voter:
 
     def explain(self, node: int) -> Explanation:
         known = self._electorate
-        nodes = as_nodes([int(node)], len(known.labels), "node")
+        node = as_node(node, len(known.labels))
+        nodes = np.array([node])
         for step in STEPS:
             poll = known.poll(step, nodes)
             outcome = known.count(step, poll)
@@ -83,12 +84,12 @@ class Voter:
                 break
         value_of = dict(enumerate(known.label_values.tolist()))
         ballots = [
-            Ballot(voter, value_of[known.labels[voter]], weight, known.measure.shared(nodes[0], voter))
+            Ballot(voter, value_of[known.labels[voter]], weight, known.measure.shared(node, voter))
             for voter, weight in zip(poll.voters.tolist(), poll.weights.tolist(), strict=True)
             if weight and step != MAJORITY
         ]
         winner, runner_up = value_of[outcome.winners[0]], value_of.get(outcome.runners_up[0])
-        return Explanation(int(node), winner, runner_up, float(outcome.margins[0]), step, ballots)
+        return Explanation(node, winner, runner_up, float(outcome.margins[0]), step, ballots)
 
     def limits(self, nodes: Any, true_labels: Any) -> dict[str, float]:
         """Return the ceilings of the first two steps, as shares of these nodes.

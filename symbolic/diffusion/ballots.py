@@ -122,6 +122,6 @@ def _simplex_cut(votes: np.ndarray, total: float) -> float:
         for vote in votes:
             excess += vote * (vote > cut)  # a branch here would be mispredicted half the time
             count += vote > cut
-        if excess / count <= cut:
+        if not excess / count > cut:  # also ends on a NaN
             return cut
         cut = excess / count

@@ -34,6 +34,7 @@ class Part:
     symbols: list[tuple[str, float]] = field(default_factory=list)
     links: list[tuple[int, float]] = field(default_factory=list)  # neighbours that act as symbols
     labels: list[tuple[int, float]] = field(default_factory=list)  # and the labels around the node that do
+    inverted: bool = False  # the source's fitted weight is negative, so its vote counts against what it favours
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Explanation:
         rival = f"the runner-up is {label_name(self.runner_up)}"
         lines = [f"{opening}, with confidence {self.confidence:.2f}; {rival}; the margin is {self.margin:.2f}."]
         for part in self.parts:
-            lines.append(f"  {part.margin:+.2f}  {part.source}")
+            lines.append(f"  {part.margin:+.2f}  {part.source}" + ", counted in reverse" * part.inverted)
             links, nodes = ([(node_name(node), size) for node, size in some] for some in (part.links, part.nodes))
             labels = [(label_name(label), size) for label, size in part.labels]
             listed = {"symbols": part.symbols, "links": links, "labels around it": labels, "nodes": nodes}
@@ -88,7 +89,8 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
             heaviest = {columns: _heaviest(by_column.get(columns, np.empty(0))) for columns in Columns}
             symbols = [(content.name(column), weight) for column, weight in heaviest[Columns.SYMBOLS]]
             labels = [(int(label_values[column]), weight) for column, weight in heaviest[Columns.LABELS]]
-            parts.append(Part(source.name, margin, _heaviest(by_node), symbols, heaviest[Columns.NODES], labels))
+            links, inverted = heaviest[Columns.NODES], bool(margin * (source.votes[node] @ contrast) < 0)
+            parts.append(Part(source.name, margin, _heaviest(by_node), symbols, links, labels, inverted))
     parts.sort(key=lambda part: -abs(part.margin))
     margin, confidence = sum(part.margin for part in parts), float(softmax(scores)[label])
     return Explanation(node, int(label_values[label]), int(label_values[others[0]]), margin, confidence, parts)

@@ -53,8 +53,10 @@ def labels_as_symbols(steps: tuple[sparse.csr_array, ...], beliefs: np.ndarray) 
         near = multiply(step, beliefs)
         parts.append(_roots_of_shares(near, _ONE_HOP))
         far = multiply(back, near)
-        # A known node must not be described by its own label, of which the rounding error would be a trace.
-        far -= np.multiply(beliefs, squared_lengths(back)[:, None], out=near)
+        far -= np.multiply(beliefs, squared_lengths(back)[:, None], out=near)  # the walks back to the node itself
+        # Their rounding error, which grows with their number, would describe a known node by its own label.
+        near *= np.diff(back.indptr)[:, None] * np.finfo(np.float32).eps
+        far[far < near] = 0
         far -= 1e-5
         parts.append(_roots_of_shares(np.maximum(far, 0, out=far), _TWO_HOPS))
     return Block(Columns.LABELS, compact(sparse.hstack(parts, format="csr")))

@@ -14,7 +14,7 @@ from symbolic.diffusion.explanation import Explanation, explain
 from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Electorate
 from symbolic.errors import InputError
-from symbolic.inputs import as_labelled_graph, as_nodes
+from symbolic.inputs import as_labelled_graph, as_node, as_nodes
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term
 
@@ -61,8 +61,7 @@ class DiffusionVoter:
 
     def explain(self, node: int) -> Explanation:
         content, rounds, label_values = self._fit
-        [node] = as_nodes([int(node)], len(rounds.labels), "node").tolist()
-        return explain(node, rounds, content, label_values)
+        return explain(as_node(node, len(rounds.labels)), rounds, content, label_values)
 
     def _scores(self, nodes: Any) -> np.ndarray:
         rounds = self._fit.rounds

@@ -100,10 +100,18 @@ def label_shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray
 
     These are the first steps of Saerens et al. (2002), from the scores of both, damped where chance explains the gap.
     """
+    shift = np.zeros(unknown.shape[1], np.float32)
+    # A label that no held-out node has would seem to have surged, so it and its likely nodes stay out.
+    judged, labels = np.unique(labels, return_inverse=True)
+    unknown = unknown[np.isin(unknown.argmax(1), judged)]
+    if len(unknown):
+        shift[judged] = _shift(held_out.take(judged, 1), labels, importance, unknown.take(judged, 1))
+    return shift
+
+
+def _shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
     classes = unknown.shape[1]
     shift = np.zeros(classes, np.float32)
-    if not len(unknown) or not len(held_out):
-        return shift
 
     def mix() -> np.ndarray:
         return softmax(unknown + shift, axis=1).mean(0) + 1e-6

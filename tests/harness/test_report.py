@@ -47,6 +47,15 @@ def test_users_text_stays_text(cli, tmp_path, open_report):
     assert not any(cell.startswith("=") for row in run.predictions for cell in row.values())
 
 
+def test_the_page_gives_the_same_reasons_as_the_terminal(cli, small_graph, open_report):
+    run = cli(*small_graph, "methods=[diffusion_voter]", "explain=[n1]", "report=true")
+    shown = open_report(run).locator(".case").first.inner_text()
+    for title in ("labels around it: ", "links: "):
+        heaviest = run.out.split(title)[1].split()[0]
+        assert title + heaviest in shown
+    assert shown.count("counted in reverse") == run.out.count("counted in reverse")
+
+
 @pytest.mark.parametrize("labels", [2, 58])
 def test_the_page_is_whole_and_fits(cli, tmp_path, open_report, labels):
     data = write_graph(tmp_path / "g", nodes=600, labels=labels, label_names=["a very long name " * 30 + "end"])

@@ -60,3 +60,12 @@ def test_it_names_the_labels_around_a_node_where_they_decide():
     assert why.label == 10 * labels[550]
     assert part.labels[0][0] in {10 * ((labels[550] + step) % 5) for step in (-1, 0, 1)}
     assert f"labels around it: topic {part.labels[0][0]} +" in why.describe(None, [f"topic {n}" for n in range(50)])
+
+
+def test_a_source_that_counts_in_reverse_says_so():
+    terms, edges, labels = planted(classes=2, words=0, step=1, links=1)
+    why = DiffusionVoter().fit(terms, edges, first(500, labels)).explain(550)
+    inverted = [part for part in why.parts if part.inverted]
+    assert inverted
+    assert all(part.margin * sum(weight for _, weight in part.nodes) < 0 for part in inverted)
+    assert all(f"{part.source}, counted in reverse" in str(why) for part in inverted)

@@ -9,7 +9,7 @@ from symbolic.diffusion import ballots
 from symbolic.diffusion.folds import deal_folds, hold_out, resemblance
 from symbolic.diffusion.products import compact, largest_of_product, multiply, unit_rows
 from symbolic.diffusion.views import labels_as_symbols
-from symbolic.diffusion.weights import caution, fit_weights
+from symbolic.diffusion.weights import caution, fit_weights, label_shift
 from tests.symbolic.diffusion.graphs import each, planted
 
 
@@ -99,3 +99,17 @@ def test_the_labels_around_a_node_leave_out_its_own(mirrored):
     direct = steps[0].toarray()
     np.testing.assert_allclose(around[:, 0], np.sqrt(direct / direct.sum(1, keepdims=True)) / 2, atol=1e-6)
     assert around[:, 1].any(1).all()
+
+
+@pytest.mark.parametrize("spokes", [3_000, 30_000])
+def test_rounding_does_not_hand_a_hub_its_own_label(spokes):
+    out = sparse.coo_array((np.full(spokes, spokes**-0.5), ([0] * spokes, range(1, spokes + 1))), (spokes + 1,) * 2)
+    beliefs = np.eye(spokes + 1, 1, dtype=np.float32)
+    assert not labels_as_symbols((compact(out + out.T),), beliefs).vectors[[0]].nnz
+
+
+def test_a_label_that_is_never_held_out_is_not_shifted_and_shifts_no_other():
+    labels = np.arange(200) % 2
+    held_out = 5 * np.eye(3, dtype=np.float32)[labels]
+    unknown = 5 * np.eye(3, dtype=np.float32)[np.arange(300) % 3]
+    np.testing.assert_allclose(label_shift(held_out, labels, np.ones(200), unknown), 0, atol=0.01)

@@ -130,3 +130,12 @@ def test_mistakes_are_named():
         DiffusionVoter().fit(terms, edges, labels[:5])
     with pytest.raises(InputError, match="node 20"):
         DiffusionVoter().fit(terms, edges, labels).explain(20)
+
+
+@pytest.mark.parametrize("kind", [Voter, DiffusionVoter])
+def test_only_one_whole_node_is_explained(kind):
+    voter = kind().fit(*planted(20))
+    assert voter.explain(np.array([2])).node == 2
+    for node, cause in [(2.7, "integers"), ([1, 2], "one node")]:
+        with pytest.raises(InputError, match=cause):
+            voter.explain(node)
