@@ -68,7 +68,7 @@ def add_rows(at: int, end: int, rows: np.ndarray, factors: np.ndarray, dense: np
     while at + 4 <= end:  # four rows at once, so that `total` is read and written less often
         for ahead in range(at + _AHEAD, min(at + _AHEAD + 4, len(rows))):
             for column in range(0, min(len(total), _PREFETCHED) + _LINE - 1, _LINE):
-                prefetch(dense, rows[ahead], column)
+                prefetch(dense, rows[ahead], column)  # type: ignore[call-arg]  # Numba supplies the first argument
         a, b, c, d = dense[rows[at]], dense[rows[at + 1]], dense[rows[at + 2]], dense[rows[at + 3]]
         p, q, r, s = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
         for label in range(len(total)):
