@@ -58,6 +58,8 @@ class Electorate:
             self._views["similar content nearby"] = nearby_content(content.gists, self._either)
         if both.nnz:
             self._views["similar links"] = links_as_symbols(compact(both + sparse.eye_array(nodes)), 1.0)
+        elif content.vectors.nnz:
+            self._views["similar content throughout"] = self._content
 
     def fixed_sources(self, labels: np.ndarray, classes: int) -> list[Source]:
         """Return the similarity votes that are the same in every round."""
@@ -70,8 +72,6 @@ class Electorate:
             around = labels_as_symbols(self._directions or (self._either,), beliefs)
             name = "similar content and links" if content.nnz else "similar directed links"
             yield _by_similarity(name, [self._content, *self._directed_links, around], labels, classes, _WITH_LABELS)
-        elif content.nnz:
-            yield _by_similarity("similar content throughout", [self._content], labels, classes)
         if not content.nnz:
             return
         votes = multiply(content, symbol_ballots(content, beliefs))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from symbolic.arrays import starts_of
 from symbolic.diffusion.content import GIST_SYMBOLS
 from symbolic.diffusion.products import compact, largest_of_product, multiply, scaled, squared_lengths, unit_rows
 
@@ -67,4 +68,4 @@ def _roots_of_shares(votes: np.ndarray, length: float) -> sparse.csr_array:
     cells = np.flatnonzero(votes > _SMALLEST_SHARE * totals[:, None])
     rows, labels = np.divmod(cells, votes.shape[1])
     roots = length * np.sqrt(votes.ravel()[cells] / totals[rows])
-    return compact(sparse.csr_array((roots, labels, np.searchsorted(rows, np.arange(len(votes) + 1))), votes.shape))
+    return compact(sparse.csr_array((roots, labels, starts_of(np.bincount(rows, minlength=len(votes)))), votes.shape))
