@@ -5,16 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import is_jitted
 
+from symbolic.kernel_cache import cache_for, outside_key
 from symbolic.progress import progress_bar
-from symbolic.storage import fingerprint
 
 _PIECES_PER_THREAD = 8  # evens out pieces of unequal cost
 _PAIRS_AT_ONCE = 1 << 18
@@ -36,13 +34,11 @@ def inline_kernel(function: Callable[..., Any]) -> Any:
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
-    # Numba notices edits to a kernel's own file only, so after an upgrade it could run stale code from another.
-    # It names its cache after the function, so the name takes in the imported kernels' source, and the constants.
-    visible = function.__globals__.values()
-    callees = [value.py_func for value in visible if is_jitted(value) and value.__module__ != function.__module__]
-    sources = [(callee.__qualname__, Path(callee.__code__.co_filename).read_text("utf-8")) for callee in callees]
-    function.__qualname__ += f"_{fingerprint(sources, [value for value in visible if type(value) is int])[:12]}"
-    return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    options |= {"nogil": True, "error_model": "numpy"}
+    function.__qualname__ += f"_{outside_key(function, options)[:12]}"  # Numba names its files after the function
+    dispatcher = numba.njit(**options)(function)
+    dispatcher._cache = cache_for(function)  # `cache=True` sets this, and takes no other class
+    return dispatcher
 
 
 def thread_count() -> int:

@@ -1,10 +1,10 @@
-"""What every cache needs: content keys, atomic writes, and reads that notice damage. Nothing is pickled."""
+"""What every cache needs: content keys, atomic writes that may fail, and reads that notice damage. No pickle."""
 
 import io
 import json
+import logging
 import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +13,9 @@ from typing import Any
 import numpy as np
 import platformdirs
 import xxhash
+
+log = logging.getLogger(__name__)
+_unwritable_folders: set[Path] = set()
 
 
 def default_cache_dir() -> Path:
@@ -48,11 +51,36 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
+def save_to_cache(path: Path, arrays: Mapping[str, Any]) -> bool:
+    """Save what can be computed again, and say whether that worked. A full or read-only disk costs only a warning."""
+    try:
+        save_arrays(path, arrays)
+    except OSError as error:
+        warn_unwritable(path.parent, error)
+        return False
+    return True
+
+
+def warn_unwritable(folder: Path, reason: OSError | str) -> None:
+    """Warn once for each folder of a cache."""
+    if folder not in _unwritable_folders:
+        _unwritable_folders.add(folder)
+        log.warning("Could not save to the cache in %s (%s). What can't be kept is computed again.", folder, reason)
+
+
+def cached_files(folder: Path) -> list[Path]:
+    """List the archives in a folder of a cache. One that can't be read holds none."""
+    try:
+        return sorted(folder.glob("*.npz"))
+    except OSError:
+        return []
+
+
 def load_arrays(path: Path, first: str, *others: str) -> dict[str, np.ndarray] | None:
     """Return the named arrays. A missing or damaged file gives None, and the caller recomputes."""
     try:
         with zipfile.ZipFile(path) as archive:
             # Reading a member whole checks its CRC before NumPy trusts its header; np.load would not.
             return {name: np.load(io.BytesIO(archive.read(f"{name}.npy"))) for name in (first, *others)}
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # a damaged header can name any decompressor, and each has errors of its own
         return None

@@ -12,7 +12,7 @@ import numpy as np
 from harness.graph import Graph
 from harness.sources.labels import number_labels
 from symbolic.edges import clean_edges
-from symbolic.storage import fingerprint, load_arrays, save_arrays
+from symbolic.storage import fingerprint, load_arrays, save_to_cache
 
 MODULES = (
     *("cluster.hierarchy", "cluster.vq", "fft", "integrate", "interpolate", "io", "linalg", "ndimage", "optimize"),
@@ -37,7 +37,7 @@ def read_demo(cache_dir: Path) -> Graph:
     arrays = load_arrays(path, "nodes", "edges")
     if arrays is None:
         arrays = _collect()
-        save_arrays(path, arrays)
+        save_to_cache(path, arrays)
     texts: dict[str, str] = json.loads(arrays["nodes"].tobytes())
     labels, label_names = number_labels([name.partition(".")[0] for name in texts])
     return Graph("demo", list(texts), arrays["edges"], labels, label_names, load_texts=lambda: list(texts.values()))

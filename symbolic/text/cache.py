@@ -14,7 +14,7 @@ import numpy as np
 import xxhash
 
 from symbolic.arrays import starts_of
-from symbolic.storage import fingerprint, load_arrays, save_arrays
+from symbolic.storage import cached_files, fingerprint, load_arrays, save_to_cache
 from symbolic.terms import TermStore
 
 FORMAT = "terms-v1"
@@ -44,7 +44,7 @@ class TermCache:
         wanted = set(keys).difference(self._rows)
         seen: set[Path] = set()
         # List again until nothing is new: another run may have replaced some files by their pack meanwhile.
-        while wanted and (paths := sorted(set(self.folder.glob("*.npz")) - seen)):
+        while wanted and (paths := [path for path in cached_files(self.folder) if path not in seen]):
             seen.update(paths)
             for path in paths:
                 index = load_arrays(path, "keys")
@@ -79,10 +79,10 @@ class TermCache:
 
     def pack(self) -> None:
         """Replace many small files by one, as each file costs a pass over its own symbols."""
-        small = [path for path in self.folder.glob("*.npz") if _size(path) < _SMALL_FILE_BYTES]
+        small = [path for path in cached_files(self.folder) if _size(path) < _SMALL_FILE_BYTES]
         if len(small) <= _MAX_SMALL_FILES or not self._writable:
             return
-        loaded = {path: found for path in sorted(small) if (found := _load(path))}
+        loaded = {path: found for path in small if (found := _load(path))}
         if len(loaded) < 2:
             return
         rows = {key: row for row, key in enumerate(key for keys, _ in loaded.values() for key in keys)}
@@ -103,14 +103,8 @@ class TermCache:
     def _save(self, keys: Sequence[bytes], terms: TermStore) -> Path | None:
         joined = _join(keys)
         path = self.folder / f"{fingerprint(joined)}.npz"
-        try:
-            save_arrays(path, {"keys": joined, **terms.to_arrays()})
-        except OSError as error:
-            if self._writable:
-                log.warning("Parsed terms can't be kept in %s (%s); a later run will parse again.", self.folder, error)
-            self._writable = False
-            return None
-        return path
+        self._writable = save_to_cache(path, {"keys": joined, **terms.to_arrays()})
+        return path if self._writable else None
 
 
 def _join(keys: Sequence[bytes]) -> np.ndarray:
@@ -124,7 +118,7 @@ def _split(joined: np.ndarray) -> list[bytes]:
 def _size(path: Path) -> int:
     try:
         return path.stat().st_size
-    except FileNotFoundError:
+    except OSError:
         return 0
 
 

@@ -59,6 +59,12 @@ def test_the_cache_is_used_and_mended(cache, monkeypatch):
     assert np.array_equal(demo.read_demo(cache).edge_index, first.edge_index)
 
 
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(cache, tmp_path, caplog):
+    (tmp_path / "file").touch()
+    assert demo.read_demo(tmp_path / "file").ids == demo.read_demo(cache).ids
+    assert "Could not save" in caplog.text
+
+
 def test_every_process_builds_the_same_text(cache, tmp_path):
     script = "import pathlib, sys; from harness.sources.demo import read_demo; read_demo(pathlib.Path(sys.argv[1]))"
     subprocess.run([sys.executable, "-c", script, tmp_path], env=os.environ | {"PYTHONHASHSEED": "1"}, check=True)
