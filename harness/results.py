@@ -14,7 +14,7 @@ from harness.comparison import Comparison
 from harness.config import AUGMENTED
 from harness.statistics import accuracy_interval, holm, paired_difference
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID, accuracy
-from symbolic.storage import atomic_path
+from symbolic.storage import atomic_path, fingerprint
 
 FORMAT = 1
 SPLIT_NAMES = {TRAIN: "train", VALID: "valid", TEST: "test", UNASSIGNED: ""}
@@ -33,6 +33,7 @@ def describe_data(comparison: Comparison) -> Results:
         "classes": len(graph.label_names),
         "fingerprint": comparison.fingerprint,
         "split": {name: int(np.sum(comparison.split == part)) for part, name in SPLIT_NAMES.items() if name},
+        "split_fingerprint": fingerprint(comparison.split),
         "dropped_edges": {reason: int(count) for reason, count in graph.dropped.items()},
     }
 
