@@ -1,12 +1,12 @@
 """Counting weighted votes, and telling how a count came out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from symbolic.kernels import lean_kernel
+from symbolic.naming import Numbering
 
 STEPS = NEIGHBORS, PEERS, MAJORITY = "neighbors", "peers", "majority"
 NO_VOTE = -1
@@ -76,14 +76,11 @@ class Explanation:
     margin: float  # in summed weight; in known nodes where the majority decided
     step: str  # one of STEPS
     ballots: list[Ballot]  # in the order cast; none where the majority decided
+    numbering: Numbering = field(repr=False)
 
-    def describe(self, ids: Sequence[str] | None = None, label_names: Sequence[str] | None = None) -> str:
-        def node(number: int) -> str:
-            return str(number if ids is None else ids[number])
-
-        def label(number: int) -> str:
-            return str(number if label_names is None else label_names[number])
-
+    def describe(self, ids: Any = None, label_names: Any = None) -> str:
+        """Put it in words, with the data's own ids and label names if they are given."""
+        node, label = self.numbering.node_namer(ids), self.numbering.label_namer(label_names)
         rival = "no other label got a vote" if self.runner_up is None else f"the runner-up is {label(self.runner_up)}"
         decider = "the majority of known nodes" if self.step == MAJORITY else f"its {self.step}"
         lines = [

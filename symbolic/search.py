@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from symbolic import search_kernels
 from symbolic.arrays import first_of_each, longest_list, owners_of, starts_of
 from symbolic.errors import InputError, require_at_least
+from symbolic.inputs import in_order
 from symbolic.kernels import in_batches
 from symbolic.search_kernels import Index
 from symbolic.similarities import Similarity, make_similarity
@@ -41,20 +42,20 @@ def most_similar(
     Prolog term. A tie goes to the earlier term. The path similarities rescore a shortlist unless `exact` is set; the
     others are always exact. The options are `max_termlet_size`, `edge_depth` and `forest_depth`.
     """
-    store = _as_store(terms)
+    store = _as_store(terms, "terms")
     count = len(store)
     if queries is not None:
-        store = TermStore.concatenate([store, _as_store(queries)])
+        store = TermStore.concatenate([store, _as_store(queries, "queries")])
     measure = make_similarity(sim, store, **options)
     measure.collection = count
     found = Search(measure, exact).nearest(np.arange(0 if queries is None else count, len(store)), np.arange(count), k)
     return csr_array((found.data, found.indices, found.indptr), shape=(found.shape[0], count))
 
 
-def _as_store(terms: Iterable[Term | str] | Term | str) -> TermStore:
+def _as_store(terms: Iterable[Term | str] | Term | str, name: str) -> TermStore:
     if isinstance(terms, TermStore):
         return terms
-    listed = [terms] if isinstance(terms, Term | str) else terms
+    listed = [terms] if isinstance(terms, Term | str) else in_order(terms, name)
     return TermStore.of(parse_term(term) if isinstance(term, str) else term for term in listed)
 
 

@@ -20,6 +20,7 @@ import numpy.typing as npt
 
 from symbolic.arrays import select_lists, starts_of
 from symbolic.errors import InputError
+from symbolic.inputs import as_positions, in_order
 
 ROOT = "text_term"
 MAX_TERM_SYMBOLS = 50_001  # a root over 50,000 words; the path similarities are quadratic in this at worst
@@ -116,7 +117,7 @@ class TermStore(Sequence[Term]):
         heads: list[int] = []
         spans: list[int] = []
         starts = [0]
-        for term in terms:
+        for term in in_order(terms, "terms"):
             if not isinstance(term, Term):
                 raise InputError(
                     f"expected a term, not a {type(term).__name__}; "
@@ -172,7 +173,7 @@ class TermStore(Sequence[Term]):
         if isinstance(index, slice):
             return self.take(range(len(self))[index])
         if not isinstance(index, int) and np.ndim(index):
-            return self.take(index)
+            return self.take(as_positions(index, len(self), "index"))
         position = range(len(self))[index]
         part = slice(self.starts[position], self.starts[position + 1])
         symbols = map(self.symbols.__getitem__, self.heads[part].tolist())

@@ -13,9 +13,11 @@ from symbolic.arrays import first_of_each, owners_of, select_lists, starts_of
 from symbolic.ballots import MAJORITY, NEIGHBORS, NO_VOTE, PEERS, STEPS, Ballot, Explanation, Outcome, Poll, count_votes
 from symbolic.edges import outgoing
 from symbolic.errors import InputError, require_at_least, require_choice
-from symbolic.inputs import as_array, as_labelled_graph, as_node, as_nodes
+from symbolic.inputs import as_labels, as_node, as_nodes
 from symbolic.kernels import in_batches
+from symbolic.labelled_graph import as_labelled_graph
 from symbolic.method import UNKNOWN
+from symbolic.naming import Numbering
 from symbolic.similarities import NAMES, Options, make_similarity
 from symbolic.similarities.base import Scorer
 from symbolic.terms import Term
@@ -34,7 +36,8 @@ class Votes(NamedTuple):
 class Voter:
     """Labels a node by the votes of known nodes, each weighted by the similarity of their terms.
 
-    The options are the similarities' own: `max_termlet_size`, `edge_depth` and `forest_depth`.
+    A known node is answered as if its own label were unknown. The options are the similarities' own:
+    `max_termlet_size`, `edge_depth` and `forest_depth`.
     """
 
     def __init__(
@@ -53,7 +56,7 @@ class Voter:
         self._fitted: _Electorate | None = None
 
     def fit(self, terms: Iterable[Term], edge_index: Any, y: Any, valid: Any = None) -> Voter:
-        """`y` is -1 where the label is not known. Known nodes in `valid` come last when peers are chosen."""
+        """`y` is -1 or missing where the label is not known. Known nodes in `valid` come last when peers are chosen."""
         self._fitted = _Electorate(self, *as_labelled_graph(terms, edge_index, y), valid)
         return self
 
@@ -89,7 +92,8 @@ class Voter:
             if weight and step != MAJORITY
         ]
         winner, runner_up = value_of[outcome.winners[0]], value_of.get(outcome.runners_up[0])
-        return Explanation(node, winner, runner_up, float(outcome.margins[0]), step, ballots)
+        numbering = Numbering(len(known.labels), int(known.label_values[-1]))
+        return Explanation(node, winner, runner_up, float(outcome.margins[0]), step, ballots, numbering)
 
     def limits(self, nodes: Any, true_labels: Any) -> dict[str, float]:
         """Return the ceilings of the first two steps, as shares of these nodes.
@@ -98,9 +102,10 @@ class Voter:
         content: a peer with its true label scores above the threshold.
         """
         known = self._electorate
-        nodes, truth = as_nodes(nodes, len(known.labels)), as_array(true_labels).ravel()
-        if len(nodes) != len(truth) or not len(nodes):
-            raise InputError(f"limits needs nodes, and a true label for each: {len(truth)} for {len(nodes)} were given")
+        nodes = as_nodes(nodes, len(known.labels))
+        truth = as_labels(true_labels, len(nodes), "true_labels", of="nodes")
+        if not len(nodes) or (truth == UNKNOWN).any():
+            raise InputError("limits needs nodes, and a true label for each; leave out the nodes that have none")
         starts, sources = select_lists(known.cited_starts, nodes)
         askers = owners_of(starts)
         linked = np.unique(askers[known.label_values[known.labels[known.cited[sources]]] == truth[askers]])
@@ -130,13 +135,15 @@ class _Electorate:
         self.label_values, self.labels[self.known] = np.unique(y[self.known], return_inverse=True)
         self.cited_starts, self.cited = outgoing(edges.compress((y != UNKNOWN)[edges[1]], axis=1), len(y))
         self.peers = self.known[first_of_each(self.labels[self.known], settings.peers_per_label)]
+        self._is_peer = np.zeros(len(y), bool)
+        self._is_peer[self.peers] = True
 
     def poll(self, step: str, nodes: np.ndarray) -> Poll:
         if step == NEIGHBORS:
             return self._ask_neighbors(nodes)
         if step == PEERS:
-            return self._ask_peers(nodes)
-        return Poll(np.array([0, len(self.known)]), self.known, np.ones(len(self.known)))  # one poll serves all nodes
+            return self._ask_peers(nodes, self.peers, self._score_peers)
+        return self._ask_majority(nodes)
 
     def count(self, step: str, poll: Poll) -> Outcome:
         threshold = 0.0 if step == MAJORITY else self.measure.threshold
@@ -144,8 +151,11 @@ class _Electorate:
         return count_votes(poll, self.labels, len(self.label_values), threshold, cap)
 
     def decide(self, step: str, nodes: np.ndarray) -> Outcome:
-        if step != PEERS:
+        if step == NEIGHBORS:
             return self.count(step, self.poll(step, nodes))
+        if step == MAJORITY:  # one poll serves all nodes with the same label, or with none
+            _, firsts, places = np.unique(self.labels[nodes], return_index=True, return_inverse=True)
+            return Outcome(*(column[places] for column in self.count(step, self.poll(step, nodes[firsts]))))
         self._score_peers  # noqa: B018  # built once, before the threads want it
         outcomes = in_batches(
             "Asking peers", nodes, len(self.peers), lambda batch: self.count(step, self.poll(step, batch))
@@ -163,9 +173,36 @@ class _Electorate:
             starts, voters = starts_of(np.bincount(askers[kept], minlength=len(nodes))), voters[kept]
         return Poll(starts, voters, self.measure.score_lists(nodes, starts, voters))
 
-    def _ask_peers(self, nodes: np.ndarray) -> Poll:
-        starts = np.arange(len(nodes) + 1) * len(self.peers)
-        return Poll(starts, np.tile(self.peers, len(nodes)), self._score_peers(nodes).ravel())
+    def _ask_peers(self, nodes: np.ndarray, peers: np.ndarray, score: Scorer) -> Poll:
+        """A node that is one of these peers leaves its seat, and the next known node of its label joins last."""
+        voters, weights = np.tile(peers, (len(nodes), 1)), score(nodes)
+        for row in np.flatnonzero(self._is_peer[nodes]):
+            node, label = nodes[row], self.labels[nodes[row]]
+            seats = np.flatnonzero(self.labels[peers] == label)
+            if len(seats):
+                staying = seats[peers[seats] != node]
+                voters[row, seats[:-1]], weights[row, seats[:-1]] = peers[staying], weights[row, staying]
+                voters[row, seats[-1]], weights[row, seats[-1]] = self._stand_in(node)
+        return Poll(np.arange(len(nodes) + 1) * len(peers), voters.ravel(), weights.ravel())
+
+    def _stand_in(self, peer: int) -> tuple[int, float]:
+        """Return who votes in this peer's place, and with what weight: none, if its label has no other node."""
+        waiting = self._members[self.labels[peer]][self.settings.peers_per_label :]
+        if not len(waiting):
+            return peer, 0.0
+        return waiting[0], self.measure.against(waiting[:1])(np.array([peer])).item()
+
+    def _ask_majority(self, nodes: np.ndarray) -> Poll:
+        """Each label's first node votes for all its known nodes but the one that asks."""
+        firsts, sizes = np.array([(members[0], len(members)) for members in self._members]).T
+        weights = sizes.astype(float) - (self.labels[nodes, None] == self.labels[firsts])
+        return Poll(np.arange(len(nodes) + 1) * len(firsts), np.tile(firsts, len(nodes)), weights.ravel())
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        """The known nodes of each label, in the order in which they become peers."""
+        labels = self.labels[self.known]
+        return np.split(self.known[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
 
     @cached_property
     def _score_peers(self) -> Scorer:
@@ -177,5 +214,9 @@ class _Electorate:
     def count_alike(self, nodes: np.ndarray, peers: np.ndarray) -> int:
         """Count the nodes for which one of these peers scores above the threshold."""
         score = self.measure.against(peers)
-        best = in_batches("Finding the content limit", nodes, len(peers), lambda batch: score(batch).max(1, initial=0))
-        return int((np.concatenate(best) > self.measure.threshold).sum())
+
+        def count(batch: np.ndarray) -> int:
+            weights = self._ask_peers(batch, peers, score).weights.reshape(len(batch), len(peers))
+            return int((weights > self.measure.threshold).any(axis=1).sum())
+
+        return sum(in_batches("Finding the content limit", nodes, len(peers), count))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +14,7 @@ from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Kind, Source
 from symbolic.diffusion.views import Columns
 from symbolic.diffusion.weights import forms
+from symbolic.naming import Numbering
 
 PRIOR = "how common the labels are"
 _LISTED = 5
@@ -41,23 +41,16 @@ class Part:
 class Explanation:
     node: int
     label: int
-    runner_up: int | None  # None if only one label is known
+    runner_up: int
     margin: float  # the log of the odds of the label over the runner-up
     confidence: float
     parts: list[Part]  # they add up to the margin; the largest in size comes first
+    numbering: Numbering = field(repr=False)
 
-    def describe(self, ids: Sequence[Any] | None = None, label_names: Sequence[Any] | None = None) -> str:
+    def describe(self, ids: Any = None, label_names: Any = None) -> str:
         """Put it in words, with the data's own ids and label names if they are given."""
-
-        def node_name(node: int) -> Any:
-            return node if ids is None else ids[node]
-
-        def label_name(label: int) -> Any:
-            return label if label_names is None else label_names[label]
-
+        node_name, label_name = self.numbering.node_namer(ids), self.numbering.label_namer(label_names)
         opening = f"{node_name(self.node)} is {label_name(self.label)}"
-        if self.runner_up is None:
-            return f"{opening}, the only known label."
         rival = f"the runner-up is {label_name(self.runner_up)}"
         lines = [f"{opening}, with confidence {self.confidence:.2f}; {rival}; the margin is {self.margin:.2f}."]
         for part in self.parts:
@@ -76,11 +69,9 @@ class Explanation:
 
 def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarray) -> Explanation:
     [scores] = rounds.scores(np.array([node]))
-    label, *others = np.argsort(-scores, kind="stable")[:2]
-    if not others:
-        return Explanation(node, int(label_values[label]), None, 0.0, 1.0, [])
+    label, rival = np.argsort(-scores, kind="stable")[:2]
     contrast = np.zeros(len(scores), np.float32)
-    contrast[[label, others[0]]] = 1, -1
+    contrast[[label, rival]] = 1, -1
     rule = rounds.rules[-1]
     parts = [Part(PRIOR, float((rule.prior + rule.shift) @ contrast))]
     for (source, typical), weights in zip(rounds.sources(rounds.folds[node]), rule.weights, strict=True):
@@ -93,7 +84,8 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
             parts.append(Part(source.name, margin, _heaviest(by_node), symbols, links, labels, inverted))
     parts.sort(key=lambda part: -abs(part.margin))
     margin, confidence = sum(part.margin for part in parts), float(softmax(scores)[label])
-    return Explanation(node, int(label_values[label]), int(label_values[others[0]]), margin, confidence, parts)
+    numbering = Numbering(len(rounds.labels), int(label_values[-1]))
+    return Explanation(node, int(label_values[label]), int(label_values[rival]), margin, confidence, parts, numbering)
 
 
 def _trace(source: Source, node: int, contrast: np.ndarray) -> _Trace:

@@ -14,7 +14,8 @@ from symbolic.diffusion.explanation import Explanation, explain
 from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Electorate
 from symbolic.errors import InputError
-from symbolic.inputs import as_labelled_graph, as_node, as_nodes
+from symbolic.inputs import as_node, as_nodes
+from symbolic.labelled_graph import as_labelled_graph
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term
 
@@ -35,7 +36,7 @@ class DiffusionVoter:
         self._fitted: _Fit | None = None
 
     def fit(self, terms: Iterable[Term], edge_index: Any, y: Any) -> DiffusionVoter:
-        """`y` is -1 where the label is not known."""
+        """`y` is -1 or missing where the label is not known."""
         store, edges, y = as_labelled_graph(terms, edge_index, y)
         labels = np.full(len(y), UNKNOWN)
         label_values, labels[y != UNKNOWN] = np.unique(y[y != UNKNOWN], return_inverse=True)

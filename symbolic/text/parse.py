@@ -5,7 +5,8 @@ from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 
-from symbolic.errors import InputError, require_at_least
+from symbolic.errors import require_at_least
+from symbolic.inputs import in_order
 from symbolic.progress import progress_bar
 from symbolic.storage import default_cache_dir
 from symbolic.terms import TermStore
@@ -58,9 +59,7 @@ def terms_from_text(
 
 
 def _checked(texts: Iterable[str], max_characters: int) -> list[str]:
-    if isinstance(texts, str | bytes):
-        raise InputError("expected a list of texts, not a single one; write [text]")
-    texts = list(texts)
+    texts = list(in_order(texts, "texts"))
     for position, text in enumerate(texts):
         if not isinstance(text, str):
             raise TextError(position, f"is a {type(text).__name__}, not a string; use '' where there is no text")

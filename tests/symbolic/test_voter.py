@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbolic import InputError, Voter, kernels, parse_term, read_facts
+from symbolic import InputError, Term, Voter, kernels, parse_term, read_facts
 from symbolic.ballots import STEPS
 from symbolic.similarities import NAMES
 from tests.shared import shared_path
@@ -59,7 +59,7 @@ def test_the_papers_figures_on_the_real_graph(tmp_path):
 @given(
     terms=st.lists(twins.random_terms(st.sampled_from("abcdefg"), 4), min_size=8, max_size=8),
     edges=st.lists(st.tuples(st.integers(0, 2), st.integers(0, 7)), max_size=16),
-    y=st.lists(st.sampled_from([-1, 0, 1, 7]), min_size=7, max_size=7).map(lambda y: [*y, 1]),
+    y=st.lists(st.sampled_from([-1, 0, 1, 7]), min_size=6, max_size=6).map(lambda y: [*y, 1, 0]),
     sim=st.sampled_from(list(twins.THRESHOLDS)),
     rules=st.tuples(st.sampled_from(["any", "diverse", "none"]), st.integers(0, 4), st.integers(0, 3)),
 )
@@ -69,6 +69,27 @@ def test_votes_and_explanations_match_the_plain_twin(terms, edges, y, sim, rules
     votes = voter.vote()
     assert [(label, STEPS[step]) for label, step in zip(votes.labels, votes.steps, strict=True)] == expected
     assert [(why.label, why.step) for why in map(voter.explain, range(8))] == expected
+
+
+def test_known_nodes_score_no_better_than_chance_on_noise():
+    random = np.random.default_rng(0)
+    terms, y = [Term.of(*map(str, words)) for words in random.integers(2000, size=(200, 6))], np.arange(200) % 2
+    assert np.mean(Voter(peers_per_label=100).fit(terms, [], y).predict() == y) < 0.6
+
+
+@pytest.mark.parametrize("sim", ["mock", "node_jaccard", "tfidf", "shared_path"])
+def test_a_known_node_is_answered_as_if_its_label_were_hidden(sim):
+    terms = [parse_term(term) for term in ["f(a,b)", "g(c)", "f(a,d)", "h(e)", "f(b,c)", "g(a)", "i", "j(k,l)"]]
+    truth = np.array([0, 0, 0, 0, 1, 1, 1, 2])
+
+    def answers(y, node):
+        voter = Voter(sim, peers_per_label=2).fit(terms, [[0], [0]], y, valid=[0])
+        why = voter.explain(node)
+        votes = [column[node] for column in voter.vote()]
+        return votes, why.ballots, why.margin, why.runner_up, voter.limits([node], truth[[node]])
+
+    for node in range(8):
+        assert answers(truth, node) == answers(np.where(np.arange(8) == node, -1, truth), node)
 
 
 @pytest.mark.parametrize("sim", NAMES)

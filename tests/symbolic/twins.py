@@ -67,7 +67,8 @@ def score(a, b, sim, max_termlet_size=4, edge_depth=4, forest_depth=1):
 
 
 def vote(node, terms, edges, y, sim, neighbors, max_neighbors, peers_per_label):
-    """Return the label, and the step that decided."""
+    """Return the label, and the step that decided. The node's own label is hidden first."""
+    y = [*y[:node], -1, *y[node + 1 :]]
 
     def firsts(nodes):
         return [n for label in sorted(set(y)) for n in [n for n in nodes if y[n] == label][:peers_per_label]]

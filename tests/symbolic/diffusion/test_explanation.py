@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from symbolic import DiffusionVoter, Term, parse_term
+from symbolic import DiffusionVoter, parse_term
 from symbolic.diffusion import explanation
 from symbolic.diffusion.sources import Kind
 from tests.symbolic.diffusion.graphs import first, planted
@@ -45,12 +45,6 @@ def test_it_names_the_symbol_and_the_node_that_decided():
     text = why.describe(["tom", "ford", "felix", "lane"], ["animal", "vehicle"])
     assert text.startswith("felix is animal")
     assert all(word in text for word in ("runner-up is vehicle", "margin", "tom +", "cat +"))
-
-
-def test_a_single_label_has_no_runner_up():
-    why = DiffusionVoter().fit([Term.of("t")] * 2, [], [3, -1]).explain(1)
-    assert (why.label, why.runner_up, why.confidence) == (3, None, 1)
-    assert "only known label" in str(why)
 
 
 def test_it_names_the_labels_around_a_node_where_they_decide():

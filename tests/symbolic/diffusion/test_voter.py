@@ -104,7 +104,7 @@ def test_without_evidence_the_most_common_label_wins():
 
 @st.composite
 def tiny_graphs(draw):
-    labels = draw(st.lists(st.integers(-1, 3), min_size=1, max_size=7).filter(lambda labels: max(labels) >= 0))
+    labels = draw(st.lists(st.integers(-1, 3), min_size=2, max_size=7).filter(lambda y: len(set(y) - {-1}) > 1))
     texts = st.lists(st.sampled_from("abc"), max_size=3)
     node = st.integers(0, len(labels) - 1)
     edges = np.array(draw(st.lists(st.tuples(node, node), max_size=10)), int).reshape(-1, 2).T
