@@ -12,6 +12,7 @@ from neural.proxy import MAX_EXAMPLES, Features, Proxies
 from symbolic.diffusion.voter import DiffusionVoter
 from symbolic.diffusion.weights import fit_weights
 from symbolic.edges import clean_edges
+from symbolic.holdout import every_fifth
 from symbolic.method import UNKNOWN
 from symbolic.partners import Partners
 from symbolic.terms import TermStore
@@ -98,18 +99,22 @@ def _pooled_classes(opinions: np.ndarray, train: np.ndarray) -> np.ndarray:
 
     A GNN ends up following these classes, so they must also know what its features know and the terms don't.
     """
-    known = np.flatnonzero(train != UNKNOWN)
-    known = known[:: 1 + len(known) // MAX_EXAMPLES]
+    known = np.sort(_shuffled_known(train)[:MAX_EXAMPLES])
     weights = fit_weights(opinions[:, known], train[known], np.ones(len(known)), 0.4, 10.0, 1000.0)
     return np.tensordot(weights, opinions, 1).argmax(axis=1)
 
 
 def _with_validation(train: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Without validation labels, every fifth training node gives up its own."""
+    """Without validation labels, a fifth of each label's training nodes give up their own."""
     if (valid != UNKNOWN).any():
         return train, valid
-    given_up = np.isin(np.arange(len(train)), np.flatnonzero(train != UNKNOWN)[4::5])
+    given_up = np.isin(np.arange(len(train)), every_fifth(train, _shuffled_known(train)))
     return np.where(given_up, UNKNOWN, train), np.where(given_up, train, UNKNOWN)
+
+
+def _shuffled_known(labels: np.ndarray) -> np.ndarray:
+    """A sample taken in the nodes' own order could miss whole labels, as where they rotate."""
+    return np.random.default_rng(0).permutation(np.flatnonzero(labels != UNKNOWN))
 
 
 def _renumbered(train: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:

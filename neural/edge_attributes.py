@@ -1,4 +1,4 @@
-"""Adding edges to a PyG `Data`, with all that is attached to them."""
+"""Which of a PyG graph's attributes belong to its edges, and how they follow edges that come and go."""
 
 from typing import Any
 
@@ -7,50 +7,79 @@ import torch
 from torch_geometric.data import Data
 
 from neural.graph_data import TEXTS
+from symbolic.errors import InputError
+from symbolic.inputs import as_array
 
-ADDED = "added_edge_mask"
-_NODE_KEYS = ("x", "y", "terms", *TEXTS)
-_SUPERVISION_KEYS = ("edge_label", "edge_label_index")  # a link predictor's targets, however many there are
-
-
-def append_edges(data: Data, edges: np.ndarray, nodes: int) -> None:
-    """Put the edges after the graph's own, mark them, and lengthen every edge attribute. No tensor is written into."""
-    if data.edge_index is None:
-        device = next((value.device for _, value in data if torch.is_tensor(value)), None)
-        data.edge_index = torch.empty((2, 0), dtype=torch.int64, device=device)
-    data.edge_index = own = torch.as_tensor(data.edge_index)
-    added = edges.shape[1]
-    for key, value in list(data):
-        if key not in (ADDED, "edge_index") and _is_edge_attribute(data, key, nodes):
-            data[key] = _lengthened(key, value, data.__cat_dim__(key, value), added)
-    marks = data[ADDED] if ADDED in data else own.new_zeros(own.shape[1], dtype=torch.bool)
-    data[ADDED] = torch.cat([marks, marks.new_ones(added)])
-    data.edge_index = torch.cat([own, torch.tensor(edges, dtype=own.dtype, device=own.device)], dim=1)
+_WEIGHTS = ("edge_weight", "weight", "weights")  # PyG's name, and those that NetworkX and its users give
+_NEVER_OF_EDGES = ("x", "y", "terms", *TEXTS, "n_id", "input_id", "num_sampled_nodes", "num_sampled_edges")
+# These decide only where nodes and edges are equally many.
+_USUALLY_OF_EDGES = (*_WEIGHTS, "e_id")
+_USUALLY_OF_NODES = ("pos", "batch", "id", "ids", "name", "names", "title", "titles", "label", "labels")
 
 
-def _is_edge_attribute(data: Data, key: str, nodes: int) -> bool:
-    """PyG's own test goes by lengths, and takes any list for an edge attribute if nodes and edges are equally many."""
-    value, edges = data[key], data.edge_index.shape[1]
-    if key in _NODE_KEYS or (key in _SUPERVISION_KEYS and "edge_label_index" in data):
-        return False
+def edge_attributes(data: Data, nodes: int, edges: int) -> list[str]:
+    """List the keys with an entry for each edge. Lengths tell them, unless nodes and edges are equally many."""
+    keys = [key for key, _ in data if _length(data, key) == edges and _may_be_of_edges(data, key)]
+    if edges not in (0, nodes):
+        return keys
+    of_edges = [key for key in keys if _is_named_for_edges(data, key)]
+    for key in keys:
+        if edges and key not in of_edges and not _is_named_for_nodes(data, key):
+            raise InputError(
+                f"the graph has {nodes:,} nodes and as many edges, so data.{key} could belong to either; "
+                f"rename it node_{key} or edge_{key}"
+            )
+    return of_edges
+
+
+def selected(data: Data, key: str, edges: np.ndarray) -> Any:
+    """Return an attribute's entries for the edges at these positions."""
+    value, dim = data[key], data.__cat_dim__(key, data[key])
     if isinstance(value, list | tuple):
-        length = len(value)
-    elif isinstance(value, torch.Tensor | np.ndarray) and value.ndim:
-        length = value.shape[data.__cat_dim__(key, value)]
-    else:
-        return False
-    # Positions of nodes, such as a split's, can match the number of edges only by chance.
-    return length == edges and ("edge" in key or (edges not in (0, nodes) and not key.endswith(("_idx", "_index"))))
+        return [value[edge] for edge in edges.tolist()]
+    if torch.is_tensor(value):
+        return value.index_select(dim, torch.as_tensor(edges, device=value.device))
+    return as_array(value, f"data.{key}").take(edges, dim)
 
 
-def _lengthened(key: str, value: Any, dim: int, added: int) -> Any:
-    """A new edge looks like an average one, and gets 0 or None where there is no average."""
+def lengthened(data: Data, key: str, added: int) -> Any:
+    """A new edge looks like an average one. Where there is no average it gets a weight of 1, and else 0 or None."""
+    value, dim = data[key], data.__cat_dim__(key, data[key])
     if isinstance(value, list | tuple):
         return [*value, *[None] * added]
-    if isinstance(value, np.ndarray) and value.dtype.kind not in "fiub":
-        return np.concatenate([value, np.zeros_like(value, shape=(added, *value.shape[1:]))])
+    if not torch.is_tensor(value):
+        value = as_array(value, f"data.{key}").copy()  # torch wants it writeable, and a pandas column isn't
+        if value.dtype.kind not in "fiub":
+            return np.concatenate([value, np.zeros_like(value, shape=(added, *value.shape[1:]))])
     rows = torch.as_tensor(value).movedim(dim, 0)
     has_mean = rows.is_floating_point() and len(rows)
-    filler = rows.mean(dim=0) if has_mean else rows.new_full(rows.shape[1:], key == "edge_weight")
+    filler = rows.mean(dim=0) if has_mean else rows.new_full(rows.shape[1:], key in _WEIGHTS)
     longer = torch.cat([rows, filler.expand(added, *filler.shape)]).movedim(0, dim)
     return longer if torch.is_tensor(value) else longer.numpy()
+
+
+def _length(data: Data, key: str) -> int | None:
+    value = data[key]
+    if isinstance(value, list | tuple):
+        return len(value)
+    return np.shape(value)[data.__cat_dim__(key, value)] if hasattr(value, "__array__") and np.ndim(value) else None
+
+
+def _may_be_of_edges(data: Data, key: str) -> bool:
+    """Positions of nodes, lists of other edges and a link predictor's targets are as many as the edges by chance."""
+    is_positions = key.endswith("_index") or (key.endswith("_idx") and "edge" not in key)
+    is_target = "edge_label" in key and f"{key.removesuffix('_time')}_index" in data
+    return not (key in _NEVER_OF_EDGES or is_positions or is_target)
+
+
+def _is_named_for_edges(data: Data, key: str) -> bool:
+    return _has_word(key, "edge") or (key in _USUALLY_OF_EDGES and not _is_named_for_nodes(data, key))
+
+
+def _is_named_for_nodes(data: Data, key: str) -> bool:
+    """Where both have an attribute, `from_networkx` leaves the nodes its name and prefixes the edges'."""
+    return key in _USUALLY_OF_NODES or _has_word(key, "node") or key.endswith("_mask") or f"edge_{key}" in data
+
+
+def _has_word(key: str, start: str) -> bool:
+    return any(word.startswith(start) for word in key.lower().split("_"))

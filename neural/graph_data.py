@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 from torch_geometric.utils import to_edge_index
 
 from symbolic.errors import InputError
-from symbolic.inputs import as_array, as_edges
+from symbolic.inputs import are_whole, as_array, as_edges, in_order, is_missing, with_unknowns
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term, TermStore
 
@@ -33,7 +33,7 @@ def read_features(data: Data) -> Any:
         return None
     if sparse.issparse(data.x):
         return sparse.csr_array(data.x, dtype=np.float32)
-    x = torch.as_tensor(data.x)
+    x = torch.as_tensor(data.x if torch.is_tensor(data.x) else np.require(as_array(data.x, "data.x"), None, "W"))
     if x.layout == torch.strided:
         return as_array(x.reshape(len(x), -1).float())
     entries = x.to_sparse_coo().coalesce()
@@ -50,12 +50,12 @@ def read_terms(data: Data, nodes: int) -> TermStore | None:
 
 
 def read_texts(holder: Any, nodes: int) -> list[str] | None:
-    """`holder` is a graph or a dataset. None or NaN is an empty text."""
+    """`holder` is a graph or a dataset. A missing text is an empty one."""
     for key in TEXTS:
         texts = getattr(holder, key, None)
         if texts is not None and not callable(texts) and not torch.is_tensor(texts):
             texts = list(_one_for_each(texts, key, nodes))
-            if strays := [text for text in texts if not isinstance(text, str | float | None)]:
+            if strays := [text for text in texts if not isinstance(text, str) and not is_missing(text)]:
                 raise InputError(f"data.{key} holds a {type(strays[0]).__name__}; supply a string for each node")
             return [str(text) if isinstance(text, str) else "" for text in texts]
     return None
@@ -68,13 +68,13 @@ def read_edges(data: Data, nodes: int) -> np.ndarray:
 
 
 def read_labels(data: Data, nodes: int, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Return the labels of the chosen nodes alone. A negative or NaN label is PyG's way to say that there is none."""
-    y = None if data.y is None else as_array(data.y.double() if torch.is_tensor(data.y) else data.y)
+    """Return the labels of the chosen nodes alone. A node with a negative or missing label has none."""
+    y = None if data.y is None else with_unknowns(data.y.double() if torch.is_tensor(data.y) else data.y, "data.y")
     if y is None or y.shape not in ((nodes,), (nodes, 1)):
         found = "is missing" if y is None else f"has the shape {list(y.shape)}"
         raise InputError(f"data.y {found}; supply one class for each of the {nodes:,} nodes")
     values = y.ravel()[chosen]
-    if values.dtype.kind not in "biuf" or np.isinf(values).any() or (values % 1 > 0).any():
+    if values.dtype != bool and not are_whole(values):
         raise InputError("data.y holds values that are not whole numbers; supply the nodes' classes, numbered from 0")
     labels = np.full(nodes, UNKNOWN)
     labels[chosen] = np.where(values >= 0, values.astype(np.float64), UNKNOWN)
@@ -92,4 +92,4 @@ def _one_for_each(values: Any, key: str, nodes: int, hint: str = "") -> Any:
         raise InputError(f"data.{key} is a single {type(values).__name__}; supply a list with an entry for each node")
     if length != nodes:
         raise InputError(f"data.{key} has {length:,} entries for {nodes:,} nodes; supply one for each, in order{hint}")
-    return values
+    return in_order(values, f"data.{key}")

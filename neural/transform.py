@@ -7,14 +7,16 @@ from scipy import sparse
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
+from neural.added_edges import append_edges, drop_added_edges
 from neural.augmentation import Augmenter
 from neural.cache import content_key
-from neural.edge_attributes import append_edges
+from neural.edge_attributes import edge_attributes
 from neural.graph_data import count_nodes, read_edges, read_features, read_labels, read_terms, read_texts
+from neural.sampled_graphs import require_content_in_step, require_own_numbering, warn_of_test_labels
 from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.errors import InputError, require_at_least, require_choice
 from symbolic.inputs import as_array, as_nodes
-from symbolic.method import UNKNOWN
+from symbolic.labelled_graph import require_two_labels
 from symbolic.similarities.base import Options
 from symbolic.similarities.names import NAMES
 from symbolic.storage import fingerprint
@@ -26,14 +28,15 @@ class AddSimilarityEdges(BaseTransform):
     """Adds edges between nodes with similar `data.terms`, `data.text` or bag-of-words `data.x`.
 
     The new edges follow the graph's own, and `data.added_edge_mask` marks them. They are mirrored if the graph is
-    undirected, and otherwise run from each partner to the node that picked it.
+    undirected, and otherwise run from each partner to the node that picked it. They replace any that an earlier
+    call added.
 
     Args:
         k: the partners that each node picks. By default the validation labels choose 0, 10 or 30.
         sim: any similarity but `mock`. Its `options` are `max_termlet_size`, `edge_depth` and `forest_depth`.
         train: a mask or positions. With it, partners share a predicted class. Without it no label or mask is read, and
             only pairs that pick each other, among 10 by default, can be linked.
-        valid: a mask or positions, whose labels only choose `k`. By default a fifth of `train` is set aside for that.
+        valid: a mask or positions, whose labels only choose `k`. By default a fifth of each label in `train`.
         peers_per_label: link each node to this many of its most similar training nodes of every label instead.
         parser: how `data.text` becomes terms.
     """
@@ -57,16 +60,22 @@ class AddSimilarityEdges(BaseTransform):
         if k and peers_per_label:
             raise InputError("supply k or peers_per_label, not both")
         self.k, self.sim, self.peers_per_label, self.parser = k, sim, peers_per_label, parser
-        self.train, self.valid = (None if nodes is None else as_array(nodes).copy() for nodes in (train, valid))
+        self.train = None if train is None else as_array(train, "train").copy()
+        self.valid = None if valid is None else as_array(valid, "valid").copy()
         self.options = vars(Options.of(options))
         self._last = "", np.empty((2, 0), np.int64)
 
     def forward(self, data: Data) -> Data:
         _require_plain_graph(data)
+        require_content_in_step(data)
+        if self.train is not None:
+            require_own_numbering(data, self.train, self.valid)
         x = read_features(data)
         terms = self._terms(data, x)
         edges = read_edges(data, len(terms))
         labels = () if self.train is None else self._labels(data, len(terms))
+        attributes = edge_attributes(data, len(terms), edges.shape[1])
+        edges = drop_added_edges(data, edges, attributes)
 
         # As a dataset's `transform` this runs on every access, even for `dataset.num_features`.
         features = (x.data, x.indices, x.indptr) if sparse.issparse(x) else (x,)
@@ -80,7 +89,7 @@ class AddSimilarityEdges(BaseTransform):
             else:
                 added = augmenter.within_classes(x, labels[0], labels[1], self.k).edges
             self._last = key, added
-        append_edges(data, self._last[1], len(terms))
+        append_edges(data, self._last[1], attributes)
         return data
 
     def _terms(self, data: Data, x: Any) -> TermStore:
@@ -104,8 +113,8 @@ class AddSimilarityEdges(BaseTransform):
         if len(shared := np.intersect1d(train, valid)):
             raise InputError(f"node {shared[0]} is in both train and valid; supply sets that don't overlap")
         train_labels = read_labels(data, nodes, train)
-        if (train_labels == UNKNOWN).all():
-            raise InputError("no node in train has a label; supply the labelled training nodes")
+        require_two_labels(train_labels, "train")
+        warn_of_test_labels(data, train_labels)
         return train_labels, read_labels(data, nodes, valid)
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import torch_geometric.transforms as T
@@ -68,6 +69,8 @@ def test_masks_positions_and_every_shape_of_y_mean_the_same():
         (data.train_mask.int().tolist(), 1000 * data.y + 7),
         (~data.val_mask.numpy(), unlabelled),
         (data.train_mask, data.y.tolist()),
+        (~data.val_mask, np.ma.array(data.y.numpy(), mask=data.test_mask.numpy())),
+        (pd.Series(~data.val_mask.numpy()), [None if y.isnan() else int(y) for y in unlabelled]),
     ]:
         data.y = y
         assert torch.equal(AddSimilarityEdges(3, train=train)(data).edge_index, expected)
@@ -101,23 +104,46 @@ def test_edge_attributes_stay_in_step():
     data.edge_weight, data.edge_type = torch.full([own], 5), torch.full([own], 2)
     data.year, data.edge_names, data.edge_kinds = np.full(own, 1999.0), ["cites"] * own, np.full(own, "own")
     data.edge_label, data.edge_label_index = torch.ones(own), data.edge_index
+    data.weight, data.votes = torch.full([own], 5), pd.Series([3.0] * own)
+    data.pos_edge_label, data.pos_edge_label_index = data.edge_label, data.edge_label_index
     once = AddSimilarityEdges(3)(data)
     out = AddSimilarityEdges(10)(once)
     assert own < once.num_edges < out.num_edges
     assert out.added_edge_mask.tolist() == [False] * own + [True] * (out.num_edges - own)
     fillers = {"edge_attr": [2, 6], "edge_weight": 1, "edge_type": 0, "year": 1999, "edge_kinds": ""}
-    for key, filler in fillers.items():
+    for key, filler in (fillers | {"weight": 1, "votes": 3}).items():
         assert out[key].tolist() == data[key].tolist() + [filler] * (out.num_edges - own)
         assert out[key].dtype == data[key].dtype
     assert out.edge_names == data.edge_names + [None] * (out.num_edges - own)
-    assert out.edge_label is data.edge_label and out.edge_label_index is data.edge_label_index
+    for key in ("edge_label", "edge_label_index", "pos_edge_label", "pos_edge_label_index"):
+        assert out[key] is data[key]
 
 
-def test_node_attributes_are_left_alone_when_nodes_and_edges_are_equally_many():
-    ring = torch.tensor([[0, 1, 2, 3], [1, 2, 3, 0]])
-    text = ["red apple", "blue whale", "red apple", "blue whale"]
-    out = AddSimilarityEdges()(Data(edge_index=ring, text=text, names=list("abcd"), edge_weight=torch.ones(4)))
-    assert (out.num_edges, len(out.edge_weight), out.text, out.names) == (8, 8, text, list("abcd"))
+def ring(**attributes):
+    """Four nodes and four edges."""
+    return Data(
+        edge_index=torch.tensor([[0, 1, 2, 3], [1, 2, 3, 0]]), text=["red apple", "blue whale"] * 2, **attributes
+    )
+
+
+@pytest.mark.parametrize(
+    ("of_nodes", "of_edges"),
+    [
+        (["names", "node_year", "train_mask"], ["weight", "edge_year"]),
+        (["weight", "year"], ["edge_weight", "edge_year"]),
+    ],
+)
+def test_names_decide_when_nodes_and_edges_are_equally_many(of_nodes, of_edges):
+    out = AddSimilarityEdges()(ring(**{key: torch.ones(4) for key in of_nodes + of_edges}))
+    for graph in (out, AddSimilarityEdges()(out)):
+        assert {len(graph[key]) for key in ["text", *of_nodes]} == {4}
+        assert {len(graph[key]) for key in of_edges} == {graph.num_edges} == {8}
+
+
+@pytest.mark.parametrize("key", ["cost", "knowledge"])
+def test_an_attribute_that_could_belong_to_either_is_named(key):
+    with pytest.raises(InputError, match=f"rename it node_{key} or edge_{key}"):
+        AddSimilarityEdges()(ring(**{key: torch.ones(4)}))
 
 
 def test_it_composes_and_the_marks_follow_the_edges():
@@ -210,6 +236,13 @@ def changed(**attributes):
         (T.ToSparseTensor()(changed()), {}, "apply ToSparseTensor afterwards"),
         (changed(), {"train": torch.ones(12, 10, dtype=torch.bool)}, r"supply one mask, such as mask\[:, 0\]"),
         (changed(), {"train": [True] * 11}, "11 entries for 12 nodes"),
+        (changed(), {"train": torch.ones(11, dtype=torch.uint8)}, "11 entries for 12 nodes"),
+        (changed(), {"train": [2, 3], "valid": [0, 1] * 7}, "valid has 14 entries for 12 nodes"),
+        (changed(), {"train": {2, 3}}, "train is a set"),
+        (changed(y=torch.tensor([-1, 1] * 6)), {"train": range(12)}, "only one label is known in train"),
+        (changed(text=dict.fromkeys("abcdefghijkl", "a text")), {}, "data.text is a mapping"),
+        (changed(text=pd.DataFrame({"title": ["a text"] * 12})), {}, "data.text is a table"),
+        (changed(text=[1.5] * 12), {}, "holds a float"),
         (changed(), {"train": torch.ones(12)}, "train must hold integers"),
         (changed(), {"train": [12]}, "names node 12"),
         (changed(), {"train": []}, "no node in train has a label"),
