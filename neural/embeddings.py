@@ -1,6 +1,7 @@
 """Sentence-transformer embeddings, cached text by text, so that a stopped or enlarged run only embeds what is new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,15 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from neural.model_files import folder_version, hub_commit
 from symbolic.errors import InputError
 from symbolic.progress import progress_bar
-from symbolic.storage import fingerprint, load_arrays, save_arrays
+from symbolic.storage import cached_files, fingerprint, load_arrays, save_to_cache
 
-_FORMAT = 1
+_FORMAT = 2  # under 1, vectors may have come from a partly downloaded model
 _SHARD_TEXTS = 512
 _MAX_CHARACTERS = 50_000  # far past any model's window; spares the tokenizer the rest of a book
+_SPACE = "▁"  # SentencePiece's, which even an empty vocabulary may hold
 
 
 def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = "auto") -> np.ndarray:
@@ -23,8 +26,9 @@ def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = 
         raise InputError(f"features from {model_name!r} need sentence-transformers, from termvote's `embeddings` extra")
     if "/" not in model_name and not Path(model_name).is_dir():
         model_name = f"sentence-transformers/{model_name}"
-    model = None if _version_on_disk(model_name) else _load_model(model_name, device)
-    folder = cache_dir / "embeddings" / fingerprint(_FORMAT, _version_on_disk(model_name) or model_name)
+    with _explaining_failure(model_name):
+        version = folder_version(Path(model_name)) if Path(model_name).is_dir() else hub_commit(model_name)
+    folder = cache_dir / "embeddings" / fingerprint(_FORMAT, version)
 
     # A lone surrogate would stop the tokenizer.
     encoded = [text[:_MAX_CHARACTERS].strip().encode(errors="replace") for text in texts]
@@ -32,14 +36,14 @@ def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = 
     vectors = _cached_vectors(folder, set(keys))
     missing = {key: text.decode() for key, text in zip(keys, encoded, strict=True) if key not in vectors}
     if missing:
-        model = model or _load_model(model_name, device)
+        model = _load_model(model_name, device)
         by_length = sorted(missing, key=lambda key: len(missing[key]))  # batches then hold little padding
         with progress_bar("embedding", len(missing), "text") as bar:
             for first in range(0, len(by_length), _SHARD_TEXTS):
                 shard = by_length[first : first + _SHARD_TEXTS]
                 batch_size = 8 if model.device.type == "cpu" else 64  # a small batch stays in the CPU's cache
                 rows = model.encode([missing[key] for key in shard], batch_size=batch_size, show_progress_bar=False)
-                save_arrays(folder / f"{fingerprint(shard)}.npz", {"keys": np.array(shard, "S"), "vectors": rows})
+                save_to_cache(folder / f"{fingerprint(shard)}.npz", {"keys": np.array(shard, "S"), "vectors": rows})
                 vectors.update(zip(shard, rows, strict=True))
                 bar.update(len(shard))
     return np.array([vectors[key] for key in keys], np.float32)
@@ -47,7 +51,7 @@ def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = 
 
 def _cached_vectors(folder: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
-    for path in sorted(folder.glob("*.npz")):
+    for path in cached_files(folder):
         index = load_arrays(path, "keys")
         keys = index["keys"].astype(str).tolist() if index else []
         if not wanted.isdisjoint(keys) and (shard := load_arrays(path, "vectors")):
@@ -55,35 +59,33 @@ def _cached_vectors(folder: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     return vectors
 
 
-def _version_on_disk(model_name: str) -> str | None:
-    """Identify the weights without loading them: a folder by its files, and a downloaded model by its commit."""
-    folder = Path(model_name)
-    if folder.is_dir():
-        files = [path for path in sorted(folder.resolve().rglob("*")) if path.is_file()]
-        return fingerprint([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
-
-    from huggingface_hub import try_to_load_from_cache
-
-    for file in ("modules.json", "config.json"):
-        try:
-            path = try_to_load_from_cache(model_name, file)
-        except ValueError:  # not a possible name on the hub; loading it will say so
-            return None
-        if isinstance(path, str):
-            return f"{model_name}@{Path(path).parent.name}"
-    return None
-
-
 def _load_model(model_name: str, device: str) -> Any:
+    with _explaining_failure(model_name):
+        options = {"device": None if device == "auto" else device}
+        if Path(model_name).is_dir():
+            return _load_whole(model_name, local_files_only=True, **options)
+        options["revision"] = hub_commit(model_name)
+        with suppress(OSError, ValueError, TypeError):  # how it fails without weights, words or a module's settings
+            return _load_whole(model_name, local_files_only=True, **options)
+        return _load_whole(model_name, **options)
+
+
+def _load_whole(model_name: str, **options: Any) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    chosen_device = None if device == "auto" else device
+    model = SentenceTransformer(model_name, **options)
+    tokenizer: Any = getattr(model, "tokenizer", None)
+    # Without its vocabulary a tokenizer still loads, and reads every word as unknown.
+    if hasattr(tokenizer, "get_added_vocab") and set(tokenizer.get_vocab()) <= {*tokenizer.get_added_vocab(), _SPACE}:
+        raise FileNotFoundError("its tokenizer's vocabulary is missing")
+    return model
+
+
+@contextmanager
+def _explaining_failure(model_name: str) -> Iterator[None]:
     try:
-        try:
-            return SentenceTransformer(model_name, device=chosen_device, local_files_only=True)
-        except OSError:
-            return SentenceTransformer(model_name, device=chosen_device)
-    except (OSError, ValueError) as error:
+        yield
+    except Exception as error:  # each library that reads a part of the model has errors of its own
         reason = str(error).strip().partition("\n")[0]
         raise InputError(
             f"cannot load the sentence-transformer {model_name!r}; give its name on the hub, or its folder ({reason})"
