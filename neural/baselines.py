@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from neural.cache import Cache, Record, content_key
-from neural.code_key import code_key
 from neural.fit import Chosen, Fit
 from neural.settings import Architecture, Schedule
 from symbolic.method import UNKNOWN, Labels, Prediction, accuracy
@@ -26,22 +25,17 @@ if TYPE_CHECKING:
 
 Content = list[str] | TermStore | np.ndarray
 Fitter = Callable[[Labels, Chosen | None], Record]  # gives the fields of a Fit, and its seconds
-
-
-@dataclass(frozen=True)
-class OwnModel:
-    build: Callable[..., Any]  # called with in_channels and out_channels
-    key: str  # stands for its settings and its code
+OwnModel = Callable[..., Any]  # builds a user's model, given in_channels and out_channels
 
 
 class Baselines:
     def __init__(self, edge_index: np.ndarray, labels: Labels, cache_dir: Path) -> None:
         self._edges, self._labels, self._cache = edge_index, labels, Cache(cache_dir / "results")
+        self.feature_seconds = 0.0  # spent on the linear model's vectors, and left out of its own time
 
     def network(
         self, name: str, model: Architecture | OwnModel, x: np.ndarray, schedule: Schedule, seed: int, device: str
     ) -> Prediction:
-        is_ours = isinstance(model, Architecture)
         edges = self._edges[:, :0] if isinstance(model, Architecture) and model.kind == "mlp" else self._edges
 
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
@@ -56,14 +50,12 @@ class Baselines:
             make_learner = _learner_for(model, device)
             return _timed(work)
 
-        learner = "neural.cpu_learner" if is_ours and device == "cpu" else "neural.torch_learner"
-        code = code_key("neural.training", "neural.adjacency", learner)
-        described = asdict(model) if isinstance(model, Architecture) else model.key
-        return self._predict(fingerprint(code, described, x, edges, asdict(schedule), seed, device), fit)
+        if not isinstance(model, Architecture):  # it can import or open anything, so no key could cover it
+            return self._predict(name, fit, Cache(None))
+        return self._predict(fingerprint(asdict(model), x, edges, asdict(schedule), seed, device), fit, self._cache)
 
-    def linear(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> Prediction:
-        """`load_vectors` gives `features.linear_vectors(content)`, and is called only if there is work to do."""
-        return self._predict(*self._linear(content, load_vectors))
+    def linear(self, content: Content) -> Prediction:
+        return self._predict(*self._linear(content), self._cache)
 
     def label_prop(self) -> Prediction:
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
@@ -71,10 +63,10 @@ class Baselines:
 
             return _timed(partial(fit_label_prop, self._edges, labels, chosen))
 
-        return self._predict(fingerprint("label_prop", code_key("neural.propagation"), self._edges), fit)
+        return self._predict(fingerprint("label_prop", self._edges), fit, self._cache)
 
-    def correct_smooth(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> Prediction:
-        base_key, fit_base = self._linear(content, load_vectors)
+    def correct_smooth(self, content: Content) -> Prediction:
+        base_key, fit_base = self._linear(content)
 
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
             from neural.propagation import fit_correct_smooth
@@ -83,11 +75,20 @@ class Baselines:
             base_fit = Fit(base["probabilities"], base["chosen"])
             return _timed(partial(fit_correct_smooth, base_fit, self._edges, labels, chosen), base["seconds"])
 
-        return self._predict(fingerprint("correct_smooth", base_key, code_key("neural.propagation"), self._edges), fit)
+        return self._predict(fingerprint("correct_smooth", base_key, self._edges), fit, self._cache)
 
-    def _linear(self, content: Content, load_vectors: Callable[[], sparse.csr_array]) -> tuple[str, Fitter]:
+    def _linear(self, content: Content) -> tuple[str, Fitter]:
         """Its probabilities are stored whole, because Correct & Smooth starts from them."""
-        key = fingerprint(code_key("neural.linear", "neural.features"), content_key(content))
+        key = fingerprint("linear", content_key(content))
+
+        @cache
+        def load_vectors() -> sparse.csr_array:
+            start = time.perf_counter()
+            from neural.features import linear_vectors
+
+            vectors = linear_vectors(content)
+            self.feature_seconds += time.perf_counter() - start
+            return vectors
 
         def compute(labels: Labels, chosen: Chosen | None) -> Record:
             from neural.linear import fit_linear
@@ -99,18 +100,18 @@ class Baselines:
 
         return key, fit
 
-    def _predict(self, key: str, fit: Fitter) -> Prediction:
+    def _predict(self, key: str, fit: Fitter, results: Cache) -> Prediction:
         """Choose on the validation nodes. Under `refit`, learn again from both sets with what was chosen."""
         labels = self._labels
-        first = self._predict_once(key, fit, labels, None)
+        first = self._predict_once(key, fit, results, labels, None)
         if not labels.refit or first.valid_accuracy is None:
             return first
         both = Labels(labels.known, np.full_like(labels.valid, UNKNOWN), labels.classes)
-        final = self._predict_once(key, fit, both, first.chosen)
+        final = self._predict_once(key, fit, results, both, first.chosen)
         seconds, reused = first.seconds + final.seconds, first.reused and final.reused
         return replace(first, labels=final.labels, confidence=final.confidence, seconds=seconds, reused=reused)
 
-    def _predict_once(self, key: str, fit: Fitter, labels: Labels, chosen: Chosen | None) -> Prediction:
+    def _predict_once(self, key: str, fit: Fitter, results: Cache, labels: Labels, chosen: Chosen | None) -> Prediction:
         def compute() -> Record:
             record = fit(labels, chosen)
             probabilities = record.pop("probabilities")
@@ -118,7 +119,7 @@ class Baselines:
             valid_accuracy = accuracy(predicted, labels.valid)
             return record | {"labels": predicted, "confidence": confidence, "valid_accuracy": valid_accuracy}
 
-        record, reused = self._cache.fetch(_run_key(key, labels, chosen), compute)
+        record, reused = results.fetch(_run_key(key, labels, chosen), compute)
         return Prediction(**record, reused=reused)
 
 
@@ -128,8 +129,7 @@ def lsa_features(content: list[str] | TermStore, cache_dir: Path) -> np.ndarray:
 
         return {"x": lsa(content)}
 
-    key = fingerprint(code_key("neural.features"), content_key(content))
-    return Cache(cache_dir / "features").fetch(key, compute)[0]["x"]
+    return Cache(cache_dir / "features").fetch(content_key(content), compute)[0]["x"]
 
 
 def _run_key(key: str, labels: Labels, chosen: Chosen | None) -> str:
@@ -149,4 +149,4 @@ def _learner_for(model: Architecture | OwnModel, device: str) -> Callable[..., L
         return partial(CpuLearner, model)
     from neural.torch_learner import TorchLearner
 
-    return partial(TorchLearner, model if isinstance(model, Architecture) else model.build, device=device)
+    return partial(TorchLearner, model, device=device)

@@ -4,15 +4,15 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from symbolic.storage import fingerprint, load_arrays, save_arrays
+from neural.code_version import code_version
+from symbolic.storage import fingerprint, load_arrays, save_to_cache
 from symbolic.terms import TermStore
-
-_FORMAT = 1
 
 Record = dict[str, Any]  # at least one array, and anything that JSON can hold
 
@@ -25,20 +25,43 @@ def content_key(content: list[str] | TermStore | np.ndarray) -> str:
 
 @dataclass(frozen=True)
 class Cache:
-    folder: Path
+    folder: Path | None  # None keeps nothing
 
     def fetch(self, key: str, compute: Callable[[], Record]) -> tuple[Record, bool]:
-        """Return the stored record or else a new one, and whether it was stored."""
-        path = self.folder / f"{key}.v{_FORMAT}.npz"
-        if header := load_arrays(path, "json"):
-            names, plain = json.loads(header["json"].tobytes())
-            if stored := load_arrays(path, *names):
-                return plain | stored, True
+        """Return the stored record or else a new one, and whether it was stored. The key need not cover the code."""
+        path = self._path(key)
+        if path and (stored := _load(path)):
+            return stored, True
         record = compute()
-        arrays = {name: value for name, value in record.items() if isinstance(value, np.ndarray)}
-        rest = json.dumps([list(arrays), {name: value for name, value in record.items() if name not in arrays}])
-        try:
-            save_arrays(path, arrays | {"json": np.frombuffer(rest.encode(), np.uint8)})
-        except OSError as error:  # a full disk should not cost the result in hand
-            logging.getLogger(__name__).warning("Could not save to the cache in %s: %s", self.folder, error)
+        if path and path == self._path(key):  # the work imports more code, which may have changed meanwhile
+            _save(path, record)
         return record, False
+
+    def _path(self, key: str) -> Path | None:
+        if self.folder is None:
+            return None
+        if (version := code_version()) is None:
+            _warn_of_changed_code()
+            return None
+        return self.folder / f"{fingerprint(version, key)}.npz"
+
+
+def _load(path: Path) -> Record | None:
+    if header := load_arrays(path, "json"):
+        names, plain = json.loads(header["json"].tobytes())
+        if arrays := load_arrays(path, *names):
+            return plain | arrays
+    return None
+
+
+def _save(path: Path, record: Record) -> None:
+    arrays = {name: value for name, value in record.items() if isinstance(value, np.ndarray)}
+    rest = json.dumps([list(arrays), {name: value for name, value in record.items() if name not in arrays}])
+    save_to_cache(path, arrays | {"json": np.frombuffer(rest.encode(), np.uint8)})
+
+
+@cache  # so that it is said once
+def _warn_of_changed_code() -> None:
+    logging.getLogger(__name__).warning(
+        "The code on disk changed after this process imported it. Results are not cached until you start it again."
+    )

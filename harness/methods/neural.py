@@ -1,9 +1,7 @@
 """The `neural` settings, and the methods that they drive."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -77,9 +75,10 @@ def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list
     if name == "label_prop":
         return [baselines.label_prop()]
     if name in ("linear", "correct_smooth"):
-        content = _linear_content(inputs)
         method = baselines.linear if name == "linear" else baselines.correct_smooth
-        return [method(content, cache(lambda: _linear_vectors(content, inputs)))]
+        prediction = method(_linear_content(inputs))
+        inputs.seconds["features"] += baselines.feature_seconds
+        return [prediction]
     model, schedule, device = _model(name, config), _schedule(config), choose_device(config.device)
     seeds = range(config.seed, config.seed + config.runs)
     return [baselines.network(name, model, inputs.features, schedule, seed, device) for seed in seeds]
@@ -129,12 +128,3 @@ def _linear_content(inputs: Inputs) -> Content:
     if inputs.own_features is None or is_bag_of_words(inputs.own_features):
         return inputs.terms
     return _own_features(inputs)
-
-
-def _linear_vectors(content: Content, inputs: Inputs) -> Any:
-    start = time.perf_counter()
-    from neural.features import linear_vectors
-
-    vectors = linear_vectors(content)
-    inputs.seconds["features"] += time.perf_counter() - start
-    return vectors

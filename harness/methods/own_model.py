@@ -1,16 +1,13 @@
 """A user's model, named in the config by Hydra's `_target_`."""
 
 import inspect
-from collections.abc import Iterator
 from typing import Any
 
 from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
 
 from neural.baselines import OwnModel
-from neural.code_key import code_key
 from symbolic.errors import InputError
-from symbolic.storage import fingerprint
 
 
 def load_own_model(name: str, spec: Any) -> OwnModel:
@@ -31,11 +28,4 @@ def load_own_model(name: str, spec: Any) -> OwnModel:
             raise InputError(f"neural.models.{name} must be a torch.nn.Module with weights to train")
         return model
 
-    return OwnModel(build, fingerprint(spec, code_key(*_targets(spec))))
-
-
-def _targets(spec: Any) -> Iterator[str]:
-    if isinstance(spec, dict) and "_target_" in spec:
-        yield str(spec["_target_"])
-    for part in spec.values() if isinstance(spec, dict) else spec if isinstance(spec, list) else ():
-        yield from _targets(part)
+    return build

@@ -94,15 +94,8 @@ def test_label_prop_reaches_its_published_accuracy_on_ogbn_arxiv(run):
 
 
 def test_a_sweep_over_the_voter_trains_once_and_then_loads_no_heavy_library(small_graph, tmp_path):
-    names = [*neural_names(NeuralConfig()), "gat"]
-    overrides = [
-        *small_graph,
-        *QUICK,
-        GAT,
-        "neural.device=cpu",
-        f"cache_dir={tmp_path}",
-        f"methods=[{','.join(names)}]",
-    ]
+    names = ",".join(neural_names(NeuralConfig()))
+    overrides = [*small_graph, *QUICK, "neural.device=cpu", f"cache_dir={tmp_path}", f"methods=[{names}]"]
     compare(overrides)
     script = (
         "import sys; from harness.api import compare; done = compare(sys.argv[1:]).predictions.values();"
@@ -136,20 +129,23 @@ def test_a_users_model_joins_from_the_config(model, run, small_graph):
     assert losses[-1] < 0.8 * losses[0]
 
 
-def test_editing_a_users_model_or_its_arguments_retrains(small_graph, tmp_path, monkeypatch):
+def test_a_users_model_is_trained_again_as_it_may_read_anything(small_graph, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "reading_model.py").write_text(
+        "from pathlib import Path\n"
+        "from tests.neural.models import Simple\n"
+        "def build(**sizes):\n"
+        "    return Simple(**sizes, hops=int(Path(__file__).with_name('hops.txt').read_text()))\n"
+    )
 
-    def reused(source, arguments=""):
-        (tmp_path / "my_model.py").write_text(f"from tests.neural.models import Simple\n{source}")
-        overrides = [*small_graph, *QUICK, f"cache_dir={tmp_path}", "methods=[own]", own("my_model.Simple", arguments)]
-        return compare(overrides).predictions["own"][0].reused
+    def trained(hops):
+        (tmp_path / "hops.txt").write_text(hops)
+        overrides = [*small_graph, *QUICK, f"cache_dir={tmp_path}", "methods=[own]", own("reading_model.build")]
+        return compare(overrides).predictions["own"][0]
 
-    assert [reused(""), reused("# a comment"), reused("", ",hops:2"), reused("WIDTH = 2")] == [
-        False,
-        True,
-        False,
-        False,
-    ]
+    before, after = trained("1"), trained("2")
+    assert not after.reused and after.curves != before.curves
+    assert not (tmp_path / "results").exists()
 
 
 @pytest.mark.parametrize(

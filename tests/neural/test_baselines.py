@@ -10,7 +10,6 @@ from torch_geometric.utils import to_undirected
 
 from neural import training
 from neural.baselines import Baselines
-from neural.features import linear_vectors
 from neural.settings import Architecture, Schedule
 from symbolic.method import UNKNOWN, Labels
 
@@ -34,7 +33,7 @@ def run(name, cache, x, edges, labels, seed=0, epochs=10):
     if name == "label_prop":
         return baselines.label_prop()
     if name in ("linear", "correct_smooth"):
-        return getattr(baselines, name)(x, lambda: linear_vectors(x))
+        return getattr(baselines, name)(x)
     return baselines.network(name, Architecture(name, hidden=16), x, Schedule(epochs), seed, "cpu")
 
 
