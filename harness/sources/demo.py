@@ -28,19 +28,22 @@ _MODULE_PREFIX = re.compile(rf"\b(?:scipy|{'|'.join(SUBPACKAGES)})(?:\.\w+)*\.(?
 _SUBPACKAGE = re.compile(rf"(?<![a-z])(?:{'|'.join(SUBPACKAGES)})(?![a-z])", re.I)
 _SAMPLE = re.compile(r"^ *array\([^()]*\) +# may vary$", re.M)
 _SET = re.compile(r"(?<=``\{)'\w+'(?:, '\w+')+(?=\}``)")
+_SOURCE = Path(__file__).read_text(encoding="utf-8")  # read now, as a later edit is not the code that runs
 
 
 def read_demo(cache_dir: Path) -> Graph:
     """Importing all of SciPy takes seconds, so the graph is cached for this SciPy and this file."""
-    key = fingerprint(metadata.version("scipy"), Path(__file__).read_text(encoding="utf-8"))
+    key = fingerprint(metadata.version("scipy"), _SOURCE)
     path = cache_dir / "demo" / f"{key}.npz"
-    arrays = load_arrays(path, "nodes", "edges")
+    arrays = load_arrays(path, "nodes", "links")
     if arrays is None:
         arrays = _collect()
         save_to_cache(path, arrays)
     texts: dict[str, str] = json.loads(arrays["nodes"].tobytes())
     labels, label_names = number_labels([name.partition(".")[0] for name in texts])
-    return Graph("demo", list(texts), arrays["edges"], labels, label_names, load_texts=lambda: list(texts.values()))
+    sources, targets = arrays["links"]
+    edge_index, _ = clean_edges(sources, targets, len(texts))  # not cached, as the key leaves out other files
+    return Graph("demo", list(texts), edge_index, labels, label_names, load_texts=lambda: list(texts.values()))
 
 
 def without_giveaways(docstring: str) -> str:
@@ -83,11 +86,10 @@ def _collect() -> dict[str, np.ndarray]:
         for name, docstring in docstrings.items()
         for entry in see_also(docstring)
     ]
-    sources, targets = np.array(links).T
     texts = {name: without_giveaways(_steady(docstring)) for name, docstring in docstrings.items()}
     return {
         "nodes": np.frombuffer(json.dumps(texts).encode(), np.uint8),
-        "edges": clean_edges(sources, targets, len(texts))[0],
+        "links": np.array(links).T,
     }
 
 

@@ -21,6 +21,7 @@ from symbolic.edges import clean_edges
 from symbolic.errors import InputError
 from symbolic.inputs import as_array
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID
+from symbolic.storage import fingerprint
 
 MASKS = {TRAIN: ("train_mask",), VALID: ("val_mask", "valid_mask"), TEST: ("test_mask",)}
 
@@ -36,7 +37,7 @@ def read_pyg(dataset: dict[str, Any], root: Path | None, cache_dir: Path, fold: 
             "data.dataset._target_=torch_geometric.datasets.Planetoid +data.dataset.name=Cora"
         )
     name = str(target).rpartition(".")[2]
-    loaded = _instantiate(dataset, root or cache_dir / "pyg" / name)
+    loaded = _instantiate(dataset, root or cache_dir / "pyg" / _folder_name(name, dataset))
     if isinstance(loaded, Dataset) and len(loaded) != 1:
         raise InputError(f"{name} has {len(loaded):,} graphs; node classification needs exactly one")
     data = loaded[0] if isinstance(loaded, Dataset) else loaded
@@ -75,6 +76,13 @@ def graph_from_data(data: Data, name: str, fold: int = 0, holder: Any = None) ->
         },
         dropped=dropped,
     )
+
+
+def _folder_name(name: str, dataset: dict[str, Any]) -> str:
+    """PyG loads any processed file that it finds, and only its own classes are known to keep their variants apart."""
+    is_stock = str(dataset["_target_"]).startswith("torch_geometric.")
+    is_altered = dataset.get("pre_transform") or dataset.get("pre_filter")
+    return name if is_stock and not is_altered else f"{name}-{fingerprint(dataset)}"
 
 
 def _instantiate(dataset: dict[str, Any], root: Path) -> Any:
