@@ -2,11 +2,13 @@
 
 import codecs
 import gzip
+import os
 import re
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +34,7 @@ BLOCK_BYTES = 8 << 20
 _INTEGER = re.compile(f"0|[1-9][0-9]{{0,{fact_scanner.MAX_DIGITS - 1}}}")
 _DECLARATION = re.compile(rb"^:- *(encoding\(utf8\)|(dynamic|discontiguous|multifile)[ (]+at */ *5\)?) *\.", re.M)
 _SHORTEST_FACT = len("at(a,b,c,d,[]).")
+_UNREADABLE = (OSError, EOFError, zlib.error)  # the last two come from a damaged gzip
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def read_facts(path: str | Path) -> Facts:
     path = Path(path)
     try:
         blocks = list(_read_blocks(path))
-    except (OSError, EOFError, zlib.error) as error:
+    except _UNREADABLE as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
     if not any(len(block.rows) for block in blocks):
         raise InputError(f"{path} holds no facts like at(Id, Split, Label, Term, Cited).")
@@ -90,26 +93,52 @@ def read_facts(path: str | Path) -> Facts:
     return Facts(ids, rows[:, SPLIT].astype(np.int8), rows[:, LABEL].copy(), terms, edge_index, dropped)
 
 
-def write_facts(path: str | Path, facts: Facts, comment: str = "") -> None:
-    """Write a file that Prolog consults, and that `read_facts` reads back unchanged."""
-    path, terms = Path(path), facts.terms
+def write_facts(path: str | Path, facts: Facts, comment: str = "", overwrite: bool = True) -> None:
+    """Write a file that Prolog consults, and that `read_facts` reads back unchanged.
+
+    Without `overwrite`, raise FileExistsError if the name is taken, even by a writer that finishes just before.
+    """
+    path = Path(path)
+    target = Path(os.path.realpath(path))  # a symbolic link stays one
+    with atomic_path(target) as scratch:
+        with _opener(path)(scratch, "wt", encoding="utf-8", newline="\n") as file:
+            file.writelines(_lines(facts, comment, f"Writing {path.name}"))
+        if not overwrite:
+            _claim(target, scratch)
+
+
+def holds_exactly(path: Path, facts: Facts, comment: str = "") -> bool:
+    """Tell whether the file, once uncompressed, has the very bytes that `write_facts` would give it."""
+    try:
+        with _opener(path)(path, "rb") as file, closing(_lines(facts, comment, f"Checking {path.name}")) as lines:
+            return all(file.read(len(line)) == line for line in map(str.encode, lines)) and not file.read(1)
+    except _UNREADABLE:
+        return False
+
+
+def _lines(facts: Facts, comment: str, activity: str) -> Generator[str, None, None]:
+    terms = facts.terms
     ids = np.array([name if _INTEGER.fullmatch(name) else quote(name) for name in facts.ids], object)
     atoms = np.array([quote(symbol) for symbol in terms.symbols], object)
     tags = {code: tag for tag, code in SPLITS.items()}
     starts, targets = outgoing(facts.edge_index, len(ids))
-    with (
-        atomic_path(path) as scratch,
-        _opener(path)(scratch, "wt", encoding="utf-8", newline="\n") as file,
-        progress_bar(f"Writing {path.name}", len(ids), "fact") as bar,
-    ):
-        file.writelines(f"% {line}\n" for line in comment.splitlines())
-        file.write(":- encoding(utf8).\n% at(Id, Split, Label, Term, Cited)\n")
+    yield from (f"% {line}\n" for line in comment.splitlines())
+    yield ":- encoding(utf8).\n% at(Id, Split, Label, Term, Cited)\n"
+    with progress_bar(activity, len(ids), "fact") as bar:
         for node, (split, label) in enumerate(zip(facts.splits.tolist(), facts.labels.tolist(), strict=True)):
             part = slice(terms.starts[node], terms.starts[node + 1])
             term = spell(atoms[terms.heads[part]].tolist(), terms.spans[part].tolist())
             cited = ",".join(ids[targets[starts[node] : starts[node + 1]]])
-            file.write(f"at({ids[node]},{tags[split]},{NONE if label == UNKNOWN else label},{term},[{cited}]).\n")
+            yield f"at({ids[node]},{tags[split]},{NONE if label == UNKNOWN else label},{term},[{cited}]).\n"
             bar.update()
+
+
+def _claim(path: Path, content: Path) -> None:
+    """Take a name only if it is free. A hard link does that and shows the whole content in the same step."""
+    try:
+        path.hardlink_to(content)
+    except OSError:  # some file systems have no hard links; a name that is taken fails here too
+        path.touch(exist_ok=False)
 
 
 def _opener(path: Path) -> Any:
