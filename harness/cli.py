@@ -11,22 +11,21 @@ from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException
 from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
-from omegaconf.errors import OmegaConfBaseException
 
 from harness.config import checked
+from harness.failures import EXPECTED, message
 from harness.interrupts import interruptible
-from harness.job import Job, MethodsFailed
-from harness.overrides import keep_text, swept_keys
+from harness.job import Job
+from harness.job_record import recorded
+from harness.launch_folder import anchor_paths
+from harness.overrides import keep_text, preset_sweeps, swept_values
 from harness.provenance import Origin, new_id
 from harness.secrets import hide_password, redact
-from harness.terminal import printable
+from harness.sweep import Sweep
 from symbolic.errors import InputError
-
-_EXPECTED = (InputError, MethodsFailed, HydraException, OmegaConfBaseException, OSError)
 
 log = logging.getLogger(__name__)
 
@@ -34,19 +33,19 @@ log = logging.getLogger(__name__)
 class SweepWatcher(Callback):
     """Hydra tells only a callback, and only in this process, that a sweep has begun."""
 
-    config: DictConfig | None = None
+    sweep: Sweep | None = None
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
-        SweepWatcher.config = config
         if config.tracking.uri:  # it may come from a user's config file, and Hydra is about to save it
             config.tracking.uri = hide_password(config.tracking.uri)
+        SweepWatcher.sweep = Sweep(config)
 
 
 def main(arguments: Sequence[str]) -> int:
     """Run the command with these arguments, and return its exit status."""
     # Hydra saves and logs its arguments, so it never sees the password.
     arguments = [keep_text(hide_password(a) if a.lstrip("+").startswith("tracking") else a) for a in arguments]
-    invocation, SweepWatcher.config = new_id(), None
+    invocation, SweepWatcher.sweep = new_id(), None
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors then come here, instead of being printed with a traceback
     sys.argv[1:] = arguments
 
@@ -59,16 +58,13 @@ def main(arguments: Sequence[str]) -> int:
             try:
                 task()
             finally:
-                if SweepWatcher.config is not None:
-                    from harness.sweep import close_sweep
-
-                    interrupted = isinstance(sys.exception(), KeyboardInterrupt)
-                    close_sweep(SweepWatcher.config, invocation, _command(arguments), interrupted)
+                if SweepWatcher.sweep is not None:
+                    SweepWatcher.sweep.close(invocation, _command(arguments), sys.exception())
     except KeyboardInterrupt as interrupt:
         print("Interrupted.", file=sys.stderr)
         return 128 + getattr(interrupt, "number", signal.SIGINT)
-    except (*_EXPECTED, _Stopped) as error:
-        print(f"error: {_message(error)}", file=sys.stderr)
+    except (*EXPECTED, _Stopped) as error:
+        print(f"error: {message(error)}", file=sys.stderr)
         return 1
     return 0
 
@@ -84,19 +80,20 @@ def _run_job(composed: DictConfig, arguments: list[str], invocation: str) -> Non
         _mask_saved_configs(folder / job.output_subdir)
     try:
         origin = _sweep_origin(job, arguments, invocation) if in_sweep else Origin(_command(arguments), invocation)
-        Job(checked(composed), origin, folder).run(in_sweep)
-    except _EXPECTED as error:
+        with recorded(folder, origin):
+            config, launch_folder = checked(composed), Path(job.runtime.cwd)
+            anchor_paths(config, launch_folder)
+            Job(config, origin, folder, launch_folder).run(in_sweep)
+    except EXPECTED as error:
         if in_sweep:
-            log.error("%s", _message(error))
-            raise InputError(f"job {job.job.num} failed: {_message(error)}") from None
-        raise _Stopped(_message(error)) from None
+            log.error("%s", message(error))
+            raise InputError(f"job {job.job.num} failed: {message(error)}") from None
+        raise _Stopped(message(error)) from None
 
 
 def _sweep_origin(job: Any, arguments: list[str], invocation: str) -> Origin:
-    preset = [f"{key}={values}" for key, values in (job.sweeper.get("params") or {}).items()]
     given = [argument for argument in arguments if "=" in argument and not argument.startswith("-")]
-    values = {key.lstrip("+"): value for key, _, value in (override.partition("=") for override in job.overrides.task)}
-    swept = {key: redact(values[key]) for key in swept_keys([*preset, *given]) if key in values}
+    swept = swept_values([*preset_sweeps(job), *given], job.overrides.task)
     return Origin(_command(job.overrides.task), invocation, swept, job.job.num)
 
 
@@ -110,12 +107,3 @@ def _mask_saved_configs(folder: Path) -> None:
         text = path.read_text(encoding="utf-8")
         if redact(text) != text:
             path.write_text(redact(text), encoding="utf-8")
-
-
-def _message(error: BaseException) -> str:
-    """Join the error and, for Hydra's, its cause, leaving out the lines that describe Hydra's own state."""
-    causes = [error, error.__cause__] if isinstance(error, HydraException) and error.__cause__ else [error]
-    text = "\n".join(str(cause).partition("Config search path:")[0] for cause in causes)
-    internal = ("full_key:", "reference_type=", "object_type=")
-    lines = [line for line in text.splitlines() if line.strip() and not line.strip().startswith(internal)]
-    return printable(redact("\n".join(lines)))

@@ -1,12 +1,11 @@
 """The layouts of the two ready-made experiments: the paper's tables, and its claim about diversity."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 
 from harness.results import Results
-from harness.sweep_table import Row, mean_and_deviation
+from harness.sweep_table import Row, is_replicate, mean_and_deviation, split_notes, split_of, sweep_rows
 from harness.wording import Table, percent
 
 # Test accuracy on ogbn-arxiv in Tarau (2022): with the graph, and on content alone.
@@ -27,7 +26,8 @@ _ARXIV_NOTES = [
     "On content alone, mock ties on every label and picks the greatest; the paper gives the majority label's share.",
 ]
 _PEERS = "symbolic.peers_per_label"
-_LAID_OUT = ("symbolic.sim", "symbolic.neighbors", "split.seed")
+_ROW_NAMES = {"any": "graph and content", "diverse": "graph and content, diverse", "none": "content only"}
+_LAID_OUT = ("symbolic.sim", "symbolic.neighbors")
 
 
 def paper_tables(jobs: list[Results]) -> list[Table]:
@@ -35,7 +35,8 @@ def paper_tables(jobs: list[Results]) -> list[Table]:
     groups: dict[str, list[Results]] = defaultdict(list)
     for job in jobs:
         settings = {"known_labels": job["known_labels"]} | job["run"]["swept"]
-        title = " ".join(f"{key}={value}" for key, value in settings.items() if key not in _LAID_OUT)
+        apart = [key for key in settings if key not in _LAID_OUT and not is_replicate(key)]
+        title = " ".join(f"{key}={settings[key]}" for key in apart)
         groups[f"Test accuracy on {job['data']['name']}, {title}"].append(job)
     tables = [_paper_table(title, group) for title, group in groups.items()]
     tables[-1].notes += [_PROTOCOL_NOTE, *(_ARXIV_NOTES if any(map(_is_arxiv, jobs)) else [])]
@@ -54,21 +55,24 @@ def diversity_series(rows: list[Row]) -> dict[str, dict[int, float]]:
 
 
 def _paper_table(title: str, jobs: list[Results]) -> Table:
-    voted: dict[tuple[str, bool], list[Results]] = defaultdict(list)
+    voted: dict[tuple[str, str], list[Results]] = defaultdict(list)
     for job in jobs:
         if "voter" in job["methods"]:
-            voted[job["settings"]["symbolic"]["sim"], job["settings"]["symbolic"]["neighbors"] == "none"].append(job)
+            voted[job["settings"]["symbolic"]["sim"], job["settings"]["symbolic"]["neighbors"]].append(job)
     sims = list(dict.fromkeys(sim for sim, _ in voted))
     arxiv, refit = _is_arxiv(jobs[0]), jobs[0]["known_labels"] == "train_valid"
+    with_graph = list(dict.fromkeys(neighbors for _, neighbors in voted if neighbors != "none")) or ["any"]
 
     rows = []
-    for name, content_only in {"graph and content": False, "content only": True}.items():
-        rows.append([name, *(_accuracy(voted[sim, content_only], "voter") for sim in sims)])
-        if arxiv and refit:
+    for neighbors in (*with_graph, "none"):
+        content_only = neighbors == "none"
+        name = _ROW_NAMES[neighbors]
+        rows.append([name, *(_accuracy(voted[sim, neighbors], "voter") for sim in sims)])
+        if arxiv and refit and neighbors != "diverse":
             rows.append(["  published", *(percent(PUBLISHED[s][content_only]) if s in PUBLISHED else "" for s in sims)])
     for limit in ("network", "content"):
-        by_sim = (voted[sim, False] or voted[sim, True] for sim in sims)
-        rows.append([f"{limit} limit", *(_cell(job["limits"][limit] for job in group) for group in by_sim)])
+        by_sim = (voted[sim, with_graph[0]] or voted[sim, "none"] for sim in sims)
+        rows.append([f"{limit} limit", *(_limit(group, limit) for group in by_sim)])
         if arxiv and refit and limit == "network":
             rows.append(["  published", *[percent(PUBLISHED_NETWORK_LIMIT)] * len(sims)])
 
@@ -76,16 +80,20 @@ def _paper_table(title: str, jobs: list[Results]) -> Table:
     notes = [f"{method}: {_accuracy(jobs, method)}" for method in others]
     if arxiv and not refit:
         notes.append(f"published GNN: {percent(PUBLISHED_GNN)}")
-    return Table(title, ["voter", *sims], rows, notes=notes)
+    return Table(title, ["voter", *sims], rows, notes=[*notes, *split_notes(sweep_rows(jobs))])
 
 
 def _accuracy(jobs: list[Results], method: str) -> str:
-    by_seed = {job["settings"]["split"]["seed"]: job["methods"][method] for job in jobs if method in job["methods"]}
-    return _cell(scores["test_accuracy"] for scores in by_seed.values())
+    row = Row(method, {})
+    for job in jobs:
+        if method in job["methods"]:
+            row.add(job)
+    return mean_and_deviation(row.values("test_accuracy"))
 
 
-def _cell(values: Iterable[float | None]) -> str:
-    return mean_and_deviation(np.array([value for value in values if value is not None]))
+def _limit(jobs: list[Results], limit: str) -> str:
+    by_split = {split_of(job): job["limits"][limit] for job in jobs}
+    return mean_and_deviation(np.array([share for share in by_split.values() if share is not None]))
 
 
 def _is_arxiv(job: Results) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 from harness.comparison import Comparison
 from harness.config import Config
 from harness.explanations import explain
-from harness.interrupts import interruptible, uninterrupted
+from harness.failures import MethodsFailed
+from harness.interrupts import interruptible, is_interruption, uninterrupted
 from harness.provenance import Origin, versions
 from harness.results import Results, describe_data, score, write_json, write_predictions
 from harness.secrets import redact
@@ -19,18 +20,10 @@ from symbolic.errors import InputError
 log = logging.getLogger(__name__)
 
 
-class MethodsFailed(Exception):
-    """Raised once the other methods have run and been saved. A cause that several share is given once."""
-
-    def __init__(self, failures: dict[str, str]) -> None:
-        names = {why: [name for name in failures if failures[name] == why] for why in failures.values()}
-        super().__init__("\n".join(f"{', '.join(failed)} failed: {why}" for why, failed in names.items()))
-
-
 class Job:
-    def __init__(self, config: Config, origin: Origin, folder: Path) -> None:
+    def __init__(self, config: Config, origin: Origin, folder: Path, launch_folder: Path) -> None:
         self.config, self.origin, self.folder = config, origin, folder
-        self.tracker = Tracker(config, origin)  # first, so that a store out of reach costs no work
+        self.tracker = Tracker(config, origin, launch_folder)  # first, so that a store out of reach costs no work
         self.results: Results = {}
         self.failures: dict[str, str] = {}
 
@@ -40,7 +33,9 @@ class Job:
             with interruptible():
                 comparison = Comparison(self.config)
                 if self.config.export:
-                    _export(comparison, Path(self.config.export).expanduser())
+                    from harness.export import export_run
+
+                    export_run(comparison, in_sweep)
                 if self.config.methods:
                     self.tracker.start(describe_data(comparison))
                 for name in self.config.method_names:
@@ -50,13 +45,15 @@ class Job:
             if self.failures:
                 raise MethodsFailed(self.failures)
             status = "FINISHED"
-        except (KeyboardInterrupt, SystemExit):
-            status = "KILLED"
-            if self.results:
-                log.warning("The results of %s are in %s", ", ".join(self.results["methods"]), self.folder)
+        except BaseException as error:
+            if is_interruption(error):
+                status = "KILLED"
+                if self.results:
+                    log.warning("The results of %s are in %s", ", ".join(self.results["methods"]), self.folder)
             raise
         finally:
-            self.tracker.close(status)
+            finished = dict.fromkeys(self.results.get("methods", ()), "FINISHED")
+            self.tracker.close(status, finished | dict.fromkeys(self.failures, "FAILED"))
 
     def _run_method(self, comparison: Comparison, name: str) -> None:
         log.info("Running %s", name)
@@ -64,6 +61,8 @@ class Job:
         try:
             comparison.run(name)
         except Exception as error:
+            if is_interruption(error):
+                raise
             self.failures[name] = self._describe(error)
             comparison.predictions.pop(name, None)
             log.info("%s failed", name, exc_info=True)
@@ -85,7 +84,6 @@ class Job:
             run = asdict(self.origin) | {"mlflow_run": self.tracker.parent, "versions": versions()}
             self.results = score(comparison) | {"complete": not waiting, "failed": self.failures, "run": run}
             self.results["settings"] = _redacted(asdict(self.config))
-            (self.folder / "report.html").unlink(missing_ok=True)  # an earlier run's, if the folder is used again
             write_predictions(self.folder / "predictions.csv", comparison)
             write_json(self.folder / "results.json", self.results)
 
@@ -106,7 +104,7 @@ class Job:
         added = self.results["augmentation"]
         say("", headline(self.results), *(augmentation_lines(added) if added else []))
         say("", f"Wrote {', '.join(file.name for file in files)} in {self.folder}")
-        if self.tracker.store and not self.tracker.failed:
+        if self.tracker.store and not self.tracker.failure:
             say(self.tracker.store.how_to_open)
 
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
+
+from harness.secrets import redact
 
 _OVERRIDE = re.compile(r"(\+{0,2}([\w.]+))=(.*)", re.DOTALL)
 _LIST_ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]+?))\s*(?:,|$)""")
@@ -31,11 +34,17 @@ def keep_text(argument: str) -> str:
     return argument
 
 
-def swept_keys(overrides: Iterable[str]) -> list[str]:
-    """Return the keys that take several values. A later override replaces an earlier one."""
-    parsed = OverridesParser.create().parse_overrides(list(overrides))
+def preset_sweeps(hydra: Any) -> list[str]:
+    """Return what an experiment's file sweeps, as overrides."""
+    return [f"{key}={values}" for key, values in (hydra.sweeper.get("params") or {}).items()]
+
+
+def swept_values(sweep: Iterable[str], job: Iterable[str]) -> dict[str, str]:
+    """Return a job's value for each key that takes several in the sweep. A later override replaces an earlier one."""
+    parsed = OverridesParser.create().parse_overrides(list(sweep))
     sweeps = {override.key_or_group: override.is_sweep_override() for override in parsed}
-    return [key for key, swept in sweeps.items() if swept]
+    values = {key.lstrip("+"): value for key, _, value in (override.partition("=") for override in job)}
+    return {key: redact(values[key]) for key, swept in sweeps.items() if swept and key in values}
 
 
 def _quoted(text: str) -> str:

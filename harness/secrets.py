@@ -3,16 +3,28 @@
 import logging
 import os
 import re
+from base64 import b64encode
 from urllib.parse import quote, unquote
 
 MASK = "***"
 PASSWORD_VARIABLE = "MLFLOW_TRACKING_PASSWORD"
 _PASSWORD = re.compile(r"(://[^/:@\s]*:)(\S+)(?=@)|([?&;](?:password|passwd|pwd)=)([^&;\s'\"]+)", re.IGNORECASE)
 _PASSWORD_IN_URI = re.compile(_PASSWORD.pattern.replace(r"\S+", ".+"), re.IGNORECASE)  # there it may hold a space
+_SIGNED_ADDRESS = re.compile(r"([?&][\w-]*(?:signature|sig|token|credential)=)[^&\s'\"]+", re.IGNORECASE)
 
 
 def redact(text: str) -> str:
     return _PASSWORD.sub(_masked, text)
+
+
+def redact_reply(text: str) -> str:
+    """A server's error may also quote the credentials that it was sent, or the signed address of an upload."""
+    password = os.environ.get(PASSWORD_VARIABLE, "")
+    login = f"{os.environ.get('MLFLOW_TRACKING_USERNAME', '')}:{password}"
+    spellings = [b64encode(os.fsencode(login)).decode(), quote(password, safe=""), password] if password else []
+    for secret in filter(None, [os.environ.get("MLFLOW_TRACKING_TOKEN"), *spellings]):
+        text = text.replace(secret, MASK)
+    return redact(_SIGNED_ADDRESS.sub(rf"\1{MASK}", text))
 
 
 def hide_password(uri: str) -> str:

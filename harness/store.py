@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -19,6 +20,7 @@ from harness.config import TrackingConfig
 from harness.interrupts import uninterrupted
 from harness.saved_view import experiment_tags, view_address
 from harness.secrets import hide_password, restore_password
+from harness.store_errors import root_cause, warning_on_failure
 from symbolic.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +28,10 @@ if TYPE_CHECKING:
 
 DEFAULT_FILE = "mlflow.db"
 ANSWER_SECONDS = 8
+TAG_LENGTH = 5000  # the longest value that every MLflow store accepts
+UPLOAD_FAILED_TAG = "termvote.upload_failed"
 _SQLITE = "sqlite:///"
+_SQLITE_FILE = re.compile(r"sqlite(?:\+\w+)?:///([^?]*)")
 _DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 # MLflow's own defaults retry for minutes.
 _ENVIRONMENT = {
@@ -41,13 +46,14 @@ _ENVIRONMENT = {
 class Store:
     """Opens the experiment, or raises InputError within seconds. `uri` never holds a password."""
 
-    def __init__(self, config: TrackingConfig) -> None:
+    def __init__(self, config: TrackingConfig, launch_folder: Path) -> None:
+        self._launch_folder = launch_folder  # relative paths start there, whichever folder Hydra runs a job in
         self.uri = hide_password(config.uri or os.environ.get("MLFLOW_TRACKING_URI") or _SQLITE + DEFAULT_FILE)
         self.is_server = self.uri.startswith(("http://", "https://"))
         self.is_database = self.uri.startswith(_DATABASES)
         self.file: Path | None = None
-        if self.uri.startswith(_SQLITE):
-            self.file = Path(unquote(self.uri.removeprefix(_SQLITE).partition("?")[0])).absolute()
+        if sqlite := _SQLITE_FILE.match(self.uri):
+            self.file = launch_folder / unquote(sqlite[1])
         os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
         for variable, value in _ENVIRONMENT.items():
             os.environ.setdefault(variable, value)
@@ -69,7 +75,7 @@ class Store:
         # The environment may not be activated, as under `make run`.
         beside_python = Path(sys.executable).with_name("mlflow")
         command = ["mlflow" if shutil.which("mlflow") or not beside_python.exists() else str(beside_python), "ui"]
-        if self.file != Path(DEFAULT_FILE).absolute() or os.environ.get("MLFLOW_TRACKING_URI"):
+        if self.file != self._launch_folder / DEFAULT_FILE or os.environ.get("MLFLOW_TRACKING_URI"):
             command += ["--backend-store-uri", self.uri]
         view = view_address("http://127.0.0.1:5000", self.experiment, self._tags)
         return f"To browse the runs at {view} start:\n{shlex.join(command)}"
@@ -85,20 +91,38 @@ class Store:
         ):
             yield
 
-    def end_runs(self, tag: str, value: str, status: str) -> None:
-        """End the runs with this tag that are still RUNNING."""
+    def end_runs(self, tag: str, value: str, status: str) -> list[str]:
+        """End the runs with this tag that are still RUNNING, and return their ids."""
         with self.exclusive():
             running = f"tags.`{tag}` = '{value}' and attributes.status = 'RUNNING'"
-            for run in self.client.search_runs([self.experiment], running):
-                self.client.set_terminated(run.info.run_id, status)
+            runs = [run.info.run_id for run in self.client.search_runs([self.experiment], running)]
+            for run in runs:
+                self.client.set_terminated(run, status)
+        return runs
+
+    def upload(self, run: str, file: Path) -> None:
+        """Attach a file to a run. A failure costs a warning and a tag, as the file is safe on disk."""
+        with warning_on_failure(f"{file.name} could not be sent to MLflow, and is in {file.parent}") as attempt:
+            self.client.log_artifact(run, str(file))
+        if attempt.failure:
+            self.note(run, f"{UPLOAD_FAILED_TAG}.{file.name}", attempt.failure)
+
+    def note(self, run: str, tag: str, reason: str) -> None:
+        """Tag a run with the reason why a part of its record is missing."""
+        with warning_on_failure(f"MLflow could not tag the run with {tag}"):
+            self.client.set_tag(run, tag, reason[:TAG_LENGTH])
 
     def _address(self) -> str:
         """Return the URI for MLflow. A server's credentials travel in variables, as its errors quote the URI."""
-        if not self.is_server:
-            # MLflow keeps one engine for each URI, so a relative one would not follow the working folder.
-            query = "".join(self.uri.partition("?")[1:])
-            return f"{_SQLITE}{self.file}{query}" if self.file else restore_password(self.uri)
+        if self.file:  # MLflow keeps one engine for each URI, so a relative one would not follow the launch folder
+            return f"{_SQLITE}{self.file}{''.join(self.uri.partition('?')[1:])}"
         parts = urlsplit(self.uri)
+        if parts.scheme == "file" and not parts.netloc:
+            return (self._launch_folder / unquote(parts.path)).as_uri()
+        if not parts.scheme and self.uri != "databricks":  # a plain folder
+            return str(self._launch_folder / self.uri)
+        if not self.is_server:
+            return restore_password(self.uri)
         if parts.username:
             os.environ["MLFLOW_TRACKING_USERNAME"] = unquote(parts.username)
         return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
@@ -119,7 +143,7 @@ class Store:
         from mlflow.exceptions import MlflowException
 
         if self.client.get_experiment_by_name(name) is None:
-            folder = self.file.parent if self.file else Path.cwd()
+            folder = self.file.parent if self.file else self._launch_folder
             artifacts = (folder / "mlruns").as_uri() if self.is_database else None
             try:
                 self.client.create_experiment(name, artifacts, experiment_tags())
@@ -130,13 +154,6 @@ class Store:
         if experiment is None or experiment.lifecycle_stage != "active":
             raise InputError(f"the experiment {name!r} was deleted; restore it, or change tracking.experiment")
         return experiment.experiment_id, experiment.tags
-
-
-def root_cause(error: BaseException) -> str:
-    """Return the first line of the innermost error, which says "Connection refused" without the layers above it."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return (str(error).strip() or type(error).__name__).splitlines()[0][:200]
 
 
 def _promptly(call: Callable[[], object]) -> None:

@@ -1,84 +1,100 @@
-"""The end of a sweep. It reads the jobs' files, so it works whichever launcher ran them, and wherever."""
+"""A sweep from its start to its summary."""
 
-import json
-import logging
+from dataclasses import asdict
 from pathlib import Path
 
 from omegaconf import DictConfig
 
 from harness.config import TrackingConfig
 from harness.experiments import diversity_series, paper_tables
+from harness.failures import reason
+from harness.interrupts import is_interruption
+from harness.job_record import STARTED
 from harness.results import Results, write_json
-from harness.store import Store, root_cause
+from harness.store import Store
+from harness.store_errors import warning_on_failure
+from harness.sweep_jobs import Unfinished, planned_jobs, read_jobs, unfinished_jobs, unfinished_lines
 from harness.sweep_table import Row, best_settings, sweep_rows, sweep_table
 from harness.terminal import say, show_table
 from harness.tracking import COMMAND_TAG
-from harness.wording import Table
+from harness.used_folder import SWEEP_FILES, EarlierOutputs
 
-log = logging.getLogger(__name__)
+_FIGURES = ("valid_accuracy", "test_accuracy", "seconds")
 
 
-def close_sweep(config: DictConfig, invocation: str, command: str, interrupted: bool) -> None:
-    """Sum up the jobs that left results, even if others failed or were stopped."""
-    folder = Path(config.hydra.sweep.dir).absolute()
-    jobs = _read_jobs(folder, invocation)
-    if jobs:
-        _summarise(folder, jobs, config.summary, command)
-    if config.tracking.enabled and (jobs or interrupted):
-        try:
-            store = Store(TrackingConfig(**config.tracking))
+class Sweep:
+    def __init__(self, config: DictConfig) -> None:
+        self.config, self.folder = config, Path(config.hydra.sweep.dir).absolute()
+        self.earlier = EarlierOutputs(self.folder, SWEEP_FILES)
+        self.plan = planned_jobs(config)
+
+    def close(self, invocation: str, command: str, error: BaseException | None) -> None:
+        """Sum up the jobs that left results, and account for the others. `error` is what ended the sweep."""
+        jobs = read_jobs(self.folder, invocation)
+        unfinished = unfinished_jobs(self.folder, invocation, jobs, self.plan, reason(error) if error else None)
+        if jobs or unfinished:
+            _summarise(self.folder, jobs, unfinished, self.config.summary, command)
+        self.earlier.close(replaced=bool(jobs) and not unfinished)
+        may_be_open = is_interruption(error) or any(job.status == STARTED for job in unfinished)
+        if self.config.tracking.enabled and (jobs or may_be_open):
+            self._tell_mlflow(invocation, jobs)
+
+    def _tell_mlflow(self, invocation: str, jobs: list[Results]) -> None:
+        with warning_on_failure("The sweep's summary could not be sent to MLflow"):
+            store = Store(TrackingConfig(**self.config.tracking), Path(self.config.hydra.runtime.cwd))
             store.end_runs(COMMAND_TAG, invocation, "KILLED")  # a launcher may kill its workers outright
             with store.exclusive():
                 for run in filter(None, (job["run"]["mlflow_run"] for job in jobs)):
-                    store.client.log_artifact(run, str(folder / "summary.html"))
+                    store.upload(run, self.folder / "summary.html")
             say(store.how_to_open)
-        except Exception as error:
-            log.warning("The sweep's summary could not be sent to MLflow: %s", root_cause(error))
 
 
-def _read_jobs(folder: Path, invocation: str) -> list[Results]:
-    """Return this sweep's results in the order of its jobs. The folder may hold an earlier sweep's as well."""
-    jobs = []
-    for path in folder.rglob("results.json"):
-        try:
-            job = json.loads(path.read_text())
-            if job["run"]["invocation"] == invocation:
-                jobs.append(job)
-        except (ValueError, KeyError, TypeError):
-            continue  # some other program's file
-    return sorted(jobs, key=lambda job: job["run"]["number"])
-
-
-def _summarise(folder: Path, jobs: list[Results], layout: str, command: str) -> None:
+def _summarise(folder: Path, jobs: list[Results], unfinished: list[Unfinished], layout: str, command: str) -> None:
     from harness.report.render import render
 
     rows = sweep_rows(jobs)
-    verdicts = best_settings(rows)
-    if unfinished := sum(not job["complete"] for job in jobs):
-        verdicts.append(f"{unfinished} of these {len(jobs)} jobs did not finish all their methods.")
-    everything = sweep_table(rows)
-    shown: list[Table] = paper_tables(jobs) if layout == "paper" else [everything]
-    for table in shown:
-        show_table(table)
-
-    figures = ("valid_accuracy", "test_accuracy", "seconds")
-    listed = [
-        {"method": row.method, "settings": row.settings, "split_seeds": list(row.scores)}
-        | {figure: [scores[figure] for scores in row.scores.values()] for figure in figures}
-        for row in rows
-    ]
-    write_json(folder / "summary.json", {"command": command, "rows": listed})
+    planned = len({job["run"]["number"] for job in jobs} | {job.job for job in unfinished})
+    verdicts = [*unfinished_lines(unfinished, planned), *best_settings(rows)]
+    everything = [sweep_table(rows)] if rows else []
+    laid_out = paper_tables(jobs) if layout == "paper" and rows else []
+    write_json(
+        folder / "summary.json",
+        {
+            "command": command,
+            "complete": not unfinished,
+            "jobs": planned,
+            "failed": [asdict(job) for job in unfinished],
+            "verdicts": verdicts,
+            "rows": [_listed(row) for row in rows],
+        },
+    )
+    title = f"{'An incomplete' if unfinished else 'A'} sweep of {planned} job{'s' * (planned > 1)}"
     names = ", ".join(dict.fromkeys(job["data"]["name"] for job in jobs))
     render(
         "summary.html",
         folder / "summary.html",
-        title=f"A sweep of {len(jobs)} jobs on {names}",
+        title=f"{title} on {names}" if names else title,
         verdicts=verdicts,
         chart=_chart(rows, layout),
-        tables=[*shown, everything] if layout == "paper" else shown,
+        tables=[*laid_out, *everything],
         command=command,
     )
-    say("", *verdicts, "", f"Wrote summary.html, summary.json and a folder for each job in {folder}")
+    for table in laid_out or everything:
+        show_table(table)
+    say("", *verdicts, "", f"Wrote summary.html, summary.json and a folder for each job that ran in {folder}")
+
+
+def _listed(row: Row) -> Results:
+    """Give each list an entry for each distinct split."""
+    splits = row.splits.values()
+    return {
+        "method": row.method,
+        "settings": row.settings,
+        "split_fingerprints": list(row.splits),
+        "split_seeds": [split.job["settings"]["split"]["seed"] for split in splits],
+        "folds": [split.job["settings"]["data"]["fold"] for split in splits],
+        **{figure: [split.mean(figure) for split in splits] for figure in _FIGURES},
+    }
 
 
 def _chart(rows: list[Row], layout: str) -> str | None:

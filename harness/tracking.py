@@ -1,7 +1,6 @@
 """A job's record in MLflow: a parent run, and a child for each method. A store that fails never stops the job."""
 
 import json
-import logging
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,14 +15,14 @@ from harness.config import AUGMENTED, Config, SymbolicConfig, flatten
 from harness.provenance import Origin
 from harness.results import Results
 from harness.secrets import redact
-from harness.store import Store, root_cause
+from harness.store import TAG_LENGTH, Store
+from harness.store_errors import warning_on_failure
 from harness.wording import headline
 from symbolic.method import Prediction
 
 JOB_TAG, COMMAND_TAG = "termvote.job", "termvote.invocation"
+INCOMPLETE_TAG = "termvote.record_incomplete"
 _SCORES = ("test_accuracy", "test_accuracy_std", "valid_accuracy", "seconds")
-
-log = logging.getLogger(__name__)
 
 
 def _best_effort(step: Callable[..., None]) -> Callable[..., None]:
@@ -31,25 +30,23 @@ def _best_effort(step: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(step)
     def guarded(self: "Tracker", *args: Any) -> None:
-        if self.store is None or self.failed:
+        if self.store is None or self.failure:
             return
-        try:
-            with self.store.exclusive():
-                step(self, self.store, *args)
-        except Exception as error:
-            self.failed = True
-            log.warning("MLflow failed, and the run goes on without it; all results go to disk: %s", root_cause(error))
+        warning = "MLflow failed, and the run goes on without it; all results go to disk"
+        with warning_on_failure(warning) as attempt, self.store.exclusive():
+            step(self, self.store, *args)
+        self.failure = attempt.failure
 
     return guarded
 
 
 class Tracker:
-    def __init__(self, config: Config, origin: Origin) -> None:
-        self.store = Store(config.tracking) if config.tracking.enabled else None
-        self.failed = False
+    def __init__(self, config: Config, origin: Origin, launch_folder: Path) -> None:
+        self.store = Store(config.tracking, launch_folder) if config.tracking.enabled else None
+        self.failure: str | None = None
         self.parent: str | None = None
         self._config, self._origin = config, origin
-        self._children: dict[str, str] = {}
+        self._children: dict[str, str] = {}  # the runs of the methods, until they are ended
         self._data: Results = {}
 
     @_best_effort
@@ -94,11 +91,13 @@ class Tracker:
             tags=[RunTag("reused", str(scores["reused"]).lower())],
         )
         store.client.set_terminated(run)
+        del self._children[method]
 
     @_best_effort
     def fail_method(self, store: Store, method: str, message: str) -> None:
-        store.client.set_tag(self._children[method], "error", message[:1000])
+        store.client.set_tag(self._children[method], "error", message[:TAG_LENGTH])
         store.client.set_terminated(self._children[method], "FAILED")
+        del self._children[method]
 
     @_best_effort
     def log_results(self, store: Store, results: Results, files: list[Path]) -> None:
@@ -108,23 +107,31 @@ class Tracker:
         store.client.log_batch(self.parent, metrics=_metrics((key, value, 0) for key, value in figures.items()))
         store.client.set_tag(self.parent, "mlflow.note.content", _plain_markdown(headline(results)))
         for file in files:
-            store.client.log_artifact(self.parent, str(file))
+            store.upload(self.parent, file)
 
-    def close(self, status: str) -> None:
-        """End whatever is still RUNNING. This is tried even after a failure, as the store may be back."""
+    def close(self, status: str, methods: Mapping[str, str]) -> None:
+        """End each run with its method's status, or else the job's. A store that failed may be back by now."""
         if self.store is None:
             return
-        try:
-            self.store.end_runs(JOB_TAG, self._origin.job, "FAILED" if self.failed else status)
-        except Exception as error:
-            log.warning("MLflow could not be told that the run is over: %s", root_cause(error))
+        statuses = {run: methods.get(method, status) for method, run in self._children.items()}
+        if self.parent:
+            statuses[self.parent] = status
+        with warning_on_failure("MLflow could not be told that the run is over"):
+            with self.store.exclusive():
+                for run, ended_as in statuses.items():
+                    self.store.client.set_terminated(run, ended_as)
+            half_started = self.store.end_runs(JOB_TAG, self._origin.job, status)
+            if self.failure:
+                with self.store.exclusive():
+                    for run in (*statuses, *half_started):
+                        self.store.note(run, INCOMPLETE_TAG, self.failure)
 
     def _create(self, store: Store, name: str, tags: dict[str, Any], params: dict[str, Any]) -> str:
         """Start a run with every setting, since MLflow's table shows a run's own parameters only."""
         from mlflow.entities import Dataset, DatasetInput, Param
 
         origin, data = self._origin, self._data
-        tags = tags | {JOB_TAG: origin.job, COMMAND_TAG: origin.invocation, "command": origin.command[:5000]}
+        tags = tags | {JOB_TAG: origin.job, COMMAND_TAG: origin.invocation, "command": origin.command[:TAG_LENGTH]}
         run = store.client.create_run(store.experiment, tags=tags, run_name=name[:250]).info.run_id
         params = params | flatten(asdict(self._config)) | {"data.fingerprint": data["fingerprint"]}
         params |= {"data": self._config.data.source, "parser": self._config.parser.name}

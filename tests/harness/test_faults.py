@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from base64 import b64encode
@@ -85,6 +86,42 @@ def test_a_signal_waits_for_a_write_to_end():
         signal.raise_signal(signal.SIGTERM)
         written.append("all of it")
     assert written
+
+
+@contextmanager
+def handled_by(handlers):
+    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def test_a_launchers_handlers_stay_and_wait_for_a_write_to_end():
+    events = []
+
+    def requeue(*_):
+        sys.exit(events.append("requeued"))
+
+    handlers = {signal.SIGTERM: lambda *_: events.append("bypassed"), signal.SIGUSR2: requeue}
+    with handled_by(handlers), pytest.raises(SystemExit), interruptible(), uninterrupted():
+        signal.raise_signal(signal.SIGUSR2)
+        signal.raise_signal(signal.SIGTERM)
+        events.append("written")
+    assert events == ["written", "requeued", "bypassed"]
+
+
+def test_a_job_that_submitit_cannot_requeue_stops(cli, store, small_graph, monkeypatch):
+    from submitit.core.utils import UncompletedJobError
+
+    def out_of_time(*_):
+        raise UncompletedJobError("Job not requeued because: timed-out too many times.")
+
+    monkeypatch.setattr("harness.comparison.Comparison.run", out_of_time)
+    with pytest.raises(UncompletedJobError):
+        cli(*small_graph, "methods=[voter,diffusion_voter]", "tracking.enabled=true")
+    assert statuses(store) == {"small node_jaccard": "KILLED", "voter node_jaccard": "KILLED"}
 
 
 def test_a_failing_method_stops_no_other(cli, store, small_graph):

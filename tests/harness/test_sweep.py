@@ -13,12 +13,35 @@ def jobs_in(folder):
     return [json.loads(path.read_text()) for path in sorted(folder.glob("*/results.json"))]
 
 
-def voter_job(valid, test, **swept):
+def summary_of(run):
+    return json.loads((run.folder / "summary.json").read_text())
+
+
+def voter_job(valid, test, split="a", **swept):
     return {
         "run": {"swept": swept},
+        "data": {"split_fingerprint": split},
         "settings": {"split": {"seed": 0}},
         "methods": {"voter": {"valid_accuracy": valid, "test_accuracy": test}},
     }
+
+
+def gcn_job(first_seed, scores, **swept):
+    seeds = [{"valid_accuracy": score, "test_accuracy": score} for score in scores]
+    job = voter_job(None, None, **swept)
+    return job | {"settings": {"neural": {"seed": first_seed}}, "methods": {"gcn": {"seeds": seeds}}}
+
+
+def folded_graph():
+    """A PyG graph with three folds, of which the last repeats the first."""
+    import torch
+    from torch_geometric.data import Data
+
+    nodes = torch.arange(60)
+    parts = torch.stack([(nodes // 2 + shift) % 3 for shift in (0, 1, 0)], dim=1)
+    edges = torch.randint(60, (2, 200), generator=torch.Generator().manual_seed(0))
+    masks = {"train_mask": parts == 0, "val_mask": parts == 1, "test_mask": parts == 2}
+    return Data(edge_index=edges, y=nodes % 2, num_nodes=60, **masks)
 
 
 def test_one_table_averages_over_split_seeds(cli, small_graph):
@@ -41,6 +64,92 @@ def test_the_best_setting_is_chosen_by_validation_alone():
 
 def test_different_graphs_are_not_ranked_against_each_other():
     assert best_settings(sweep_rows([voter_job(0.5, 0.5, **{"data.path": name}) for name in GRAPHS])) == []
+
+
+def test_seeds_that_give_one_split_count_once(cli, small_graph):
+    run = cli("-m", *small_graph, "methods=[voter]", "split.seed=0,1,2")
+    (row,) = summary_of(run)["rows"]
+    assert (row["split_seeds"], len(row["test_accuracy"]), summary_of(run)["complete"]) == ([0], 1, True)
+    assert "±" not in run.out and "count once" in run.out
+
+
+@pytest.mark.parametrize("layout", ["table", "paper"])
+def test_folds_are_averaged_and_never_ranked(cli, layout):
+    data = ["data=pyg", "data.dataset._target_=tests.harness.test_sweep.folded_graph"]
+    run = cli("-m", *data, "methods=[voter]", "data.fold=0,1,2", f"summary={layout}")
+    scores = [job["methods"]["voter"]["test_accuracy"] for job in jobs_in(run.folder)[:2]]
+    (row,) = summary_of(run)["rows"]
+    assert (row["folds"], row["test_accuracy"]) == ([0, 1], scores)
+    assert f"{np.mean(scores):.1%} ± {100 * np.std(scores, ddof=1):.1f}" in run.out and "Best" not in run.out
+
+
+def test_each_seed_of_a_network_counts_once_and_none_is_the_best():
+    jobs = [gcn_job(0, [0.1, 0.2], **{"neural.seed": "0"}), gcn_job(1, [0.2, 0.9], **{"neural.seed": "1"})]
+    (row,) = sweep_rows(jobs)
+    assert row.values("test_accuracy") == pytest.approx([0.4])
+
+
+@pytest.mark.parametrize("key", ["neural.runs", "neural.device", "neural.models.own.seed", "cache_dir", "tracking.uri"])
+def test_what_is_no_setting_is_not_ranked(key):
+    assert best_settings(sweep_rows([gcn_job(0, [0.1], **{key: "1"}), gcn_job(0, [0.1, 0.9], **{key: "2"})])) == []
+
+
+def test_a_tie_is_announced():
+    jobs = [voter_job(0.6, 0.1, parser="a"), voter_job(0.5, 0.1, parser="b"), voter_job(0.6, 0.9, parser="c")]
+    assert best_settings(sweep_rows(jobs)) == [
+        "A tie in validation accuracy, at 60.0%: voter parser=a, voter parser=c."
+    ]
+
+
+def test_settings_are_ranked_on_the_splits_that_they_share():
+    easy = [voter_job(0.9, 0.7, "easy", parser="a"), voter_job(0.8, 0.8, "easy", parser="b")]
+    (best,) = best_settings(sweep_rows([*easy, voter_job(0.1, 0.1, "hard", parser="a")]))
+    assert "the 1 split" in best and "parser=a (validation 90.0%, test 70.0%)" in best
+    (apart,) = best_settings(sweep_rows([easy[0], voter_job(0.1, 0.1, "hard", parser="b")]))
+    assert "not ranked" in apart
+
+
+def test_results_without_a_split_fingerprint_go_by_their_seed():
+    jobs = [voter_job(0.5, seed / 10) | {"data": {}, "settings": {"split": {"seed": seed}}} for seed in (1, 2)]
+    assert sweep_rows(jobs)[0].values("test_accuracy").tolist() == [0.1, 0.2]
+
+
+def test_the_papers_table_keeps_diverse_neighbours_apart(cli, small_graph):
+    run = cli("-m", *small_graph, "methods=[voter]", "summary=paper", "symbolic.neighbors=any,diverse,none")
+    (table,) = paper_tables(jobs := jobs_in(run.folder))
+    assert [row[1] for row in table.rows[:3]] == [f"{job['methods']['voter']['test_accuracy']:.1%}" for job in jobs]
+
+
+@pytest.mark.parametrize(
+    ("sweep", "statuses", "why"),
+    [
+        ("symbolic.sim=mock,tfdif,termlet", {1: "refused"}, "unknown similarity"),
+        ("symbolic.sim=tfdif,'<b>' summary=paper", {0: "refused", 1: "refused"}, "unknown similarity"),
+        ("symbolic.max_neighbors=1,many", {0: "never ran", 1: "never ran"}, "could not be converted"),
+        ("symbolic.sim=tfdif,mock hydra.sweeper.max_batch_size=1", {0: "refused", 1: "never ran"}, "tfdif"),
+    ],
+)
+def test_a_summary_names_the_jobs_that_did_not_finish(cli, small_graph, sweep, statuses, why):
+    run = cli("-m", *small_graph, "methods=[voter]", *sweep.split())
+    summary, page = summary_of(run), (run.folder / "summary.html").read_text()
+    assert (run.status, summary["complete"], summary["jobs"]) == (1, False, sweep.count(",") + 1)
+    assert {job["job"]: job["status"] for job in summary["failed"]} == statuses
+    assert all(why in job["reason"] and job["settings"] for job in summary["failed"])
+    for text in (run.out, page):
+        assert "incomplete" in text and why in text and all(f"job {job} (symbolic." in text for job in statuses)
+    assert "<b>" not in page
+
+
+def test_an_interrupted_sweep_accounts_for_every_job(cli, small_graph, monkeypatch):
+    endings = iter([RuntimeError("out of luck"), KeyboardInterrupt()])
+
+    def run_method(*_):
+        raise next(endings)
+
+    monkeypatch.setattr("harness.comparison.Comparison.run", run_method)
+    failed = summary_of(cli("-m", *small_graph, "methods=[voter]", "split.seed=range(3)"))["failed"]
+    assert [job["status"] for job in failed] == ["failed", "stopped", "never ran"]
+    assert "out of luck" in failed[0]["reason"] and failed[2]["settings"] == {"split.seed": "2"}
 
 
 def test_a_failing_job_and_an_earlier_sweep_leave_the_table_right(cli, small_graph):

@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.harness.support import QUICK_GNN, logged_runs, mlflow_ui, open_store, run_command
+from tests.harness.support import QUICK_GNN, logged_runs, mlflow_ui, open_store, run_command, statuses
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +58,84 @@ def test_a_remote_server_gets_the_runs_and_their_files(cli, ui, small_graph, tmp
     artifacts = open_store(ui).list_artifacts(run.results["run"]["mlflow_run"])
     assert {artifact.path for artifact in artifacts} == {"results.json", "predictions.csv"}
     assert not (tmp_path / "mlflow.db").exists()
+
+
+def test_a_server_that_cannot_keep_files_leaves_the_runs_finished(cli, ui, sweep, small_graph, monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    experiment = open_store(ui).create_experiment("no room")
+    (sweep / "mlartifacts").mkdir(exist_ok=True)
+    (sweep / "mlartifacts" / experiment).touch()  # where the server wants a folder
+    tracking = ["tracking.enabled=true", f"tracking.uri={ui}", "tracking.experiment='no room'"]
+    run = cli(*small_graph, "methods=[voter]", *tracking)
+    assert run.status == 0 and "predictions.csv could not be sent" in run.err
+    assert [logged.info.status for logged in logged_runs(ui, "no room")] == ["FINISHED"] * 2
+    tags = open_store(ui).get_run(run.results["run"]["mlflow_run"]).data.tags
+    assert "500" in tags["termvote.upload_failed.results.json"]
+
+
+def test_a_servers_long_reason_is_given_whole(ui):
+    from mlflow.exceptions import RestException
+
+    from harness.store_errors import root_cause
+
+    with pytest.raises(RestException) as refusal:
+        open_store(ui).search_runs(["0"], f"attributes.{'x' * 200} = 'y'")
+    assert root_cause(refusal.value).endswith(refusal.value.json["message"][-40:])
+
+
+def test_a_refused_upload_stops_no_other_and_keeps_its_reason(cli, store, small_graph, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_TOKEN", "s3cret")
+    received, first_job = [], []
+
+    class Artifacts(BaseHTTPRequestHandler):
+        def do_PUT(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            run, _, name = self.path.split("/")[-3:]
+            first_job.append(run)
+            refused = run == first_job[0] and name != "predictions.csv"
+            received.extend([] if refused else [name])
+            self.send_response(413 if refused else 200)
+            self.end_headers()
+            self.wfile.write(f"{'Sorry. ' * 40}\nThe quota of {self.headers['Authorization']} is used up.".encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Artifacts) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        open_store(store).create_experiment("termvote", f"http://127.0.0.1:{server.server_port}/files")
+        run = cli("-m", *small_graph, "methods=[voter]", "symbolic.sim=mock,termlet", "tracking.enabled=true")
+        server.shutdown()
+    assert run.status == 0 and set(statuses(store).values()) == {"FINISHED"}
+    assert received == ["predictions.csv", "results.json", "predictions.csv", "summary.html"]
+    tags = open_store(store).get_run(first_job[0]).data.tags
+    for text in (run.err, tags["termvote.upload_failed.results.json"], tags["termvote.upload_failed.summary.html"]):
+        assert "The quota of Bearer *** is used up." in text and "s3cret" not in text
+
+
+def test_a_store_that_fails_for_a_moment_gets_the_true_statuses(cli, store, small_graph, monkeypatch):
+    from mlflow import MlflowClient
+
+    log_batch = MlflowClient.log_batch
+
+    def refuse_metrics(client, run, metrics=(), **others):
+        if metrics:
+            raise OSError("the disk is full")
+        log_batch(client, run, **others)
+
+    monkeypatch.setattr(MlflowClient, "log_batch", refuse_metrics)
+    assert cli(*small_graph, "methods=[voter]", "tracking.enabled=true").status == 0
+    ends = [(run.info.status, run.data.tags.get("termvote.record_incomplete")) for run in logged_runs(store)]
+    assert ends == [("FINISHED", "the disk is full")] * 2
+
+
+def test_the_jobs_own_error_is_not_given_as_mlflows(cli, store, small_graph, monkeypatch):
+    def refuse(*_):
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr("mlflow.MlflowClient.search_runs", refuse)
+    run = cli(*small_graph, "explain=[nobody]", "tracking.enabled=true")
+    assert "that the run is over: the disk is full" in run.err
 
 
 @pytest.fixture
