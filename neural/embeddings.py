@@ -10,14 +10,14 @@ import numpy as np
 import xxhash
 
 from neural.model_files import folder_version, hub_commit
-from symbolic.errors import InputError
+from symbolic.errors import InputError, first_line
 from symbolic.progress import progress_bar
 from symbolic.storage import cached_files, fingerprint, load_arrays, save_to_cache
+from symbolic.text.transformer_files import require_vocabulary
 
 _FORMAT = 2  # under 1, vectors may have come from a partly downloaded model
 _SHARD_TEXTS = 512
 _MAX_CHARACTERS = 50_000  # far past any model's window; spares the tokenizer the rest of a book
-_SPACE = "▁"  # SentencePiece's, which even an empty vocabulary may hold
 
 
 def embed(texts: Sequence[str], model_name: str, cache_dir: Path, device: str = "auto") -> np.ndarray:
@@ -74,10 +74,7 @@ def _load_whole(model_name: str, **options: Any) -> Any:
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(model_name, **options)
-    tokenizer: Any = getattr(model, "tokenizer", None)
-    # Without its vocabulary a tokenizer still loads, and reads every word as unknown.
-    if hasattr(tokenizer, "get_added_vocab") and set(tokenizer.get_vocab()) <= {*tokenizer.get_added_vocab(), _SPACE}:
-        raise FileNotFoundError("its tokenizer's vocabulary is missing")
+    require_vocabulary(getattr(model, "tokenizer", None))
     return model
 
 
@@ -86,7 +83,7 @@ def _explaining_failure(model_name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each library that reads a part of the model has errors of its own
-        reason = str(error).strip().partition("\n")[0]
+        reason = first_line(error)
         raise InputError(
             f"cannot load the sentence-transformer {model_name!r}; give its name on the hub, or its folder ({reason})"
         ) from error

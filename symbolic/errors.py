@@ -19,3 +19,8 @@ def require_at_least(minimum: int, **settings: object) -> None:
             raise InputError(f"{setting} must be a whole number, not {value!r}")
         if int(value) < minimum:
             raise InputError(f"{setting} must be at least {minimum}, not {value}")
+
+
+def first_line(error: BaseException) -> str:
+    """Quote a library's error, whose other lines are advice for its own users."""
+    return str(error).strip().partition("\n")[0]

@@ -82,7 +82,7 @@ class ConlluParser(Parser):
     shards_worth_a_pool = 10
 
     def parse(self, texts: Sequence[str]) -> Trees:
-        return Trees.of(_sentences(position, text) for position, text in enumerate(texts))
+        return Trees.of((_sentences(position, text) for position, text in enumerate(texts)), self.joiners)
 
 
 def _sentences(position: int, text: str) -> Iterator[list[Word]]:

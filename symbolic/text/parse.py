@@ -20,6 +20,7 @@ def terms_from_text(
     *,
     language: str = "en",
     model: str | Path | None = None,
+    device: str = "auto",
     cache_dir: str | Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -31,12 +32,13 @@ def terms_from_text(
         parser: `phrases`, which needs no model, `stanza`, `spacy`, or `conllu` for texts in that format.
         language: an ISO 639 code.
         model: a Stanza package or a spaCy pipeline, by name or as a folder.
+        device: where Stanza runs: `cpu`, `cuda` or `cuda:N`. By default a GPU if there is one.
         cache_dir: where finished shards are kept, so that a parse resumes. The user's cache folder by default.
         workers: local processes. By default one for each core, or one in all on a GPU or for little work.
         scheduler: the address of a Dask scheduler, to parse on its cluster instead.
         executor: any other place to run the shards. It is left open.
     """
-    settings = make_parser(parser, language, model)
+    settings = make_parser(parser, language, model, device)
     if workers is not None:
         require_at_least(1, workers=workers)
     texts = _checked(texts, settings.max_characters)

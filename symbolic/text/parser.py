@@ -12,7 +12,7 @@ import xxhash
 
 from symbolic.errors import InputError, require_choice
 from symbolic.storage import fingerprint
-from symbolic.text.trees import Trees
+from symbolic.text.trees import JOINERS, Trees
 
 PARSERS = {
     "phrases": "symbolic.text.phrases:PhraseParser",
@@ -40,10 +40,16 @@ class Parser(ABC):
 
     language: str = "en"
     model: str | None = None
+    device: str = "auto"
 
     max_characters: ClassVar[int] = 1_000_000  # in one text
     shard_characters: ClassVar[int]  # seconds of work, and so what an interruption may cost
     shards_worth_a_pool: ClassVar[int]  # fewer are done before worker processes would have started
+    can_use_gpu: ClassVar[bool] = False
+
+    @property
+    def joiners(self) -> str:
+        return JOINERS.get(self.language, "")
 
     def versions(self) -> list[str]:
         """Name all else that the words depend on, without importing a heavy library."""
@@ -62,14 +68,17 @@ class Parser(ABC):
     def parse(self, texts: Sequence[str]) -> Trees: ...
 
 
-def make_parser(name: str, language: str, model: str | Path | None) -> Parser:
+def make_parser(name: str, language: str, model: str | Path | None, device: str = "auto") -> Parser:
     require_choice("parser", name, PARSERS)
-    return pkgutil.resolve_name(PARSERS[name])(language, None if model is None else os.path.expanduser(model))  # noqa: PTH111
+    kind = pkgutil.resolve_name(PARSERS[name])
+    if not kind.can_use_gpu and device not in ("auto", "cpu"):
+        raise InputError(f"the {name} parser runs on the CPU, and was given the device {device!r}")
+    return kind(language, None if model is None else os.path.expanduser(model), device)  # noqa: PTH111
 
 
 def identity_of(parser: Parser) -> str:
     """Hash everything but the text that a term depends on."""
-    return fingerprint(_STEPS_VERSION, type(parser).__name__, parser.language, parser.versions())
+    return fingerprint(_STEPS_VERSION, type(parser).__name__, parser.language, parser.versions(), *parser.joiners)
 
 
 def hash_files(paths: Iterable[Path]) -> str:

@@ -31,6 +31,7 @@ _INVISIBLE = regex.compile(r"\p{Cf}")  # soft hyphens, joiners, marks of directi
 class PhraseParser(Parser):
     shard_characters = 4_000_000
     shards_worth_a_pool = 10
+    joiners = ""  # it reads no treebank's lemmas
 
     def versions(self) -> list[str]:
         return [*super().versions(), *map(version, ("PyStemmer", "bm25s", "stop-words"))]

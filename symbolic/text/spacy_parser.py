@@ -13,6 +13,7 @@ from symbolic.text.passages import passages
 from symbolic.text.trees import NO_HEAD, Trees, Word
 
 _UNUSED_PIPES = ["ner", "entity_linker", "entity_ruler", "senter", "spancat", "textcat", "textcat_multilabel"]
+_PASSED_OVER_IF_MISSING = ("lookups.bin", "vectors", "key2row")  # spaCy then loads, and gives other parses
 
 
 class SpacyParser(Parser):
@@ -41,9 +42,11 @@ class SpacyParser(Parser):
 
         try:
             self.nlp = spacy.load(self.pipeline, exclude=_UNUSED_PIPES)
-        except (OSError, ValueError, AttributeError) as error:
+            for name in _PASSED_OVER_IF_MISSING:
+                Path(self.nlp.path or "", "vocab", name).stat()
+            trial = self.nlp("Dogs bark.")
+        except Exception as error:  # each damaged file, and each missing library, has an error of its own
             raise InputError(f"spaCy can't load the pipeline {self.pipeline!r}: {error}") from None
-        trial = self.nlp("Dogs bark.")
         if not (trial.has_annotation("DEP") and trial.has_annotation("POS")):
             raise InputError(f"the spaCy pipeline {self.pipeline!r} gives no dependencies or no parts of speech")
 
@@ -51,7 +54,7 @@ class SpacyParser(Parser):
         cut = [passages(text) for text in texts]
         # spaCy's default batches are slower, and take more memory.
         docs = self.nlp.pipe((passage for pieces in cut for passage in pieces), batch_size=16)
-        return Trees.of([_words(doc) for doc in islice(docs, len(pieces))] for pieces in cut)
+        return Trees.of(([_words(doc) for doc in islice(docs, len(pieces))] for pieces in cut), self.joiners)
 
 
 def _words(doc: Iterable[Any]) -> list[Word]:

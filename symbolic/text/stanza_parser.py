@@ -1,16 +1,19 @@
 """Dependency trees from Stanza, the paper's parser."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symbolic.errors import InputError
+from symbolic.errors import InputError, first_line, require_choice
 from symbolic.text.parser import Parser, hash_files
 from symbolic.text.passages import passages
-from symbolic.text.trees import Trees
+from symbolic.text.trees import Trees, Word
 
-PROCESSORS = "tokenize,pos,lemma,depparse"
+if TYPE_CHECKING:
+    from symbolic.text.stanza_models import StanzaModels
+
 MAX_SENTENCE_TOKENS = 150  # the parser's memory grows with the square of this
 
 
@@ -19,6 +22,7 @@ class StanzaParser(Parser):
 
     shard_characters = 50_000
     shards_worth_a_pool = 2
+    can_use_gpu = True
 
     @property
     def folder(self) -> Path | None:
@@ -26,7 +30,7 @@ class StanzaParser(Parser):
 
     @property
     def package(self) -> str:
-        return self.model or "default"
+        return self.model if self.model and not self.folder else "default"
 
     def versions(self) -> list[str]:
         if self.folder:
@@ -36,36 +40,22 @@ class StanzaParser(Parser):
         return [version("stanza"), self.package]  # each release of Stanza has its own models
 
     def prepare(self) -> int | None:
-        from stanza.models.common.utils import default_device
-
-        self._download()
-        return None if default_device() == "cpu" else 1
+        device = self._chosen_device()
+        with self._fetched_models():
+            return None if device == "cpu" else 1
 
     def load(self) -> None:
         import stanza
 
-        self._download()  # a cluster's worker has its own disk
-        try:
+        device = self._chosen_device()
+        with self._fetched_models() as models:  # a cluster's worker has its own disk
             self.nlp = stanza.Pipeline(
-                self.language,
-                processors=PROCESSORS,
-                download_method=None,
-                depparse_batch_size=2_000,
-                logging_level="ERROR",
-                **self._place(),
+                **models.pipeline_options, device=device, download_method=None, depparse_batch_size=2_000
             )
-        except (FileNotFoundError, KeyError, ValueError) as error:
-            raise InputError(f"Stanza can't load its models for {self.language!r}: {error}") from None
 
     def parse(self, texts: Sequence[str]) -> Trees:
         docs = self.nlp.bulk_process(self._tokenised(texts), processors="pos,lemma,depparse")
-        return Trees.of(
-            [
-                [(word.lemma or word.text, word.upos, word.head - 1) for word in sentence.words]
-                for sentence in doc.sentences
-            ]
-            for doc in docs
-        )
+        return Trees.of((map(_words, doc.sentences) for doc in docs), self.joiners)
 
     def _tokenised(self, texts: Sequence[str]) -> list[Any]:
         """Split into sentences of bounded length. Stanza expands contractions in the same call."""
@@ -76,34 +66,42 @@ class StanzaParser(Parser):
                 doc = docs[position] = self.nlp("\n\n".join(pieces), processors="tokenize")
         return docs
 
-    def _download(self) -> None:
-        """Fetch the models unless they are on disk, in which case nothing touches the network."""
-        if self.folder:
-            return
-        import stanza
+    def _chosen_device(self) -> str:
+        import torch
 
-        try:
-            stanza.download(
-                self.language, package=self.package, processors=PROCESSORS, download_json=False, logging_level="ERROR"
-            )
-        except OSError as error:
-            raise InputError(
-                f"Stanza's models for {self.language!r} could not be downloaded ({type(error).__name__}). "
-                f"Fetch them on another machine with stanza.download({self.language!r}, model_dir=FOLDER) and give "
-                "that folder as parser.model, or use parser=phrases, which needs no model."
-            ) from None
-        except (KeyError, ValueError) as error:
-            raise InputError(f"Stanza can't provide {self.package!r} models for {self.language!r}: {error}") from None
+        gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        present = ["cpu", *(["cuda"] if gpus else []), *(f"cuda:{number}" for number in range(gpus))]
+        require_choice("device", self.device, ["auto", *present])
+        return self.device if self.device != "auto" else "cuda" if gpus else "cpu"
 
-    def _place(self) -> dict[str, str]:
-        if not self.folder:
-            return {"package": self.package}
-        place = {"dir": str(self.folder)}
-        for processor in ("mwt", *PROCESSORS.split(",")):
-            # Models that users trained themselves are not listed in resources.json.
-            if len(models := list(self.folder.glob(f"{self.language}/{processor}/*.pt"))) == 1:
-                place[f"{processor}_model_path"] = str(models[0])
-        return place
+    @contextmanager
+    def _fetched_models(self) -> Iterator["StanzaModels"]:
+        """Within it Stanza is quiet, and a failure is put in the user's terms."""
+        from stanza.resources.common import logging_level_context
+
+        from symbolic.text.stanza_models import StanzaModels
+
+        models = None
+        with logging_level_context("ERROR", None):
+            try:
+                models = StanzaModels(self.language, self.package, self.folder)
+                models.fetch()
+                yield models
+            except InputError:
+                raise
+            except ImportError as error:
+                raise InputError(
+                    f"these Stanza models need another library ({first_line(error)}); "
+                    "for a transformer, pip install 'stanza[transformers]'"
+                ) from None
+            except Exception as error:  # Stanza passes on whatever torch raises
+                if models:
+                    models.require_readable()
+                raise InputError(f"Stanza can't load its models for {self.language!r}: {first_line(error)}") from error
+
+
+def _words(sentence: Any) -> list[Word]:
+    return [(word.lemma or word.text, word.upos, word.head - 1) for word in sentence.words]
 
 
 def _cuts(doc: Any) -> list[int]:

@@ -10,6 +10,8 @@ import regex
 from symbolic.terms import ROOT
 
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
+# What these languages' treebanks write between the parts of one lemma. With it, the word would be dropped.
+JOINERS = {"et": "_=", "fa": "\N{ZERO WIDTH NON-JOINER}#", "fi": "#", "ko": "+", "vi": " "}
 NO_HEAD = -1
 DROPPED = 0  # the root's number, which no word has
 
@@ -26,11 +28,12 @@ def normal_form(text: str) -> str:
 class Lemmas(dict[str, int]):
     """Numbers the lemmas as they are looked up. One that is too short, or has other characters, is DROPPED."""
 
-    def __init__(self) -> None:
+    def __init__(self, joiners: str = "") -> None:
         self.symbols = [ROOT]
+        self._without_joiners = str.maketrans("", "", joiners)
 
     def __missing__(self, lemma: str) -> int:
-        symbol = normal_form(lemma)
+        symbol = normal_form(lemma).translate(self._without_joiners)
         if symbol != lemma and symbol == normal_form(symbol):
             number = self[symbol]
         elif _LEMMA.fullmatch(symbol):
@@ -52,9 +55,9 @@ class Trees:
     starts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Iterable[Iterable[Sequence[Word]]]) -> "Trees":
+    def of(cls, texts: Iterable[Iterable[Sequence[Word]]], joiners: str = "") -> "Trees":
         """Gather each text's sentences, whose heads are positions within the sentence."""
-        numbers = Lemmas()
+        numbers = Lemmas(joiners)
         lemmas: list[int] = []
         heads: list[int] = []
         starts = [0]

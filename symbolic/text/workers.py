@@ -56,7 +56,7 @@ def _parse(parser: Parser, shard: Shard) -> TermStore:
 
 
 def _parse_in_worker(parser: Parser, identity: str, shard: Shard) -> TermStore:
-    if getattr(_worker, "identity", None) != identity:
+    if getattr(_worker, "identity", None) != identity or _worker.parser.device != parser.device:
         if identity_of(parser) != identity:
             raise InputError("a worker has another version of termvote, the parser or its model; install the same ones")
         loaded = replace(parser)

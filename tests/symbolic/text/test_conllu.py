@@ -100,3 +100,12 @@ def test_every_document_of_the_treebank_yields_a_term(parse, treebank):
     terms = parse([document.text for document in documents.values()], "conllu")
     assert len(terms) == gzip.decompress(treebank.read_bytes()).count(b"# newdoc id") > 300
     assert all(term.head == "text_term" and term.args for term in terms)
+
+
+@pytest.mark.parametrize(
+    ("language", "lemma", "symbol"),
+    [("vi", "sinh viên", "sinhviên"), ("fi", "kirja#kauppa", "kirjakauppa"), ("ko", "학교+에", "학교에")],
+)
+def test_a_lemma_of_several_parts_is_kept_whole(parse, language, lemma, symbol):
+    (term,) = parse([f"1\tword\t{lemma}\tNOUN\t_\t_\t0\troot\t_\t_\n"], "conllu", language=language)
+    assert list(term.symbols) == ["text_term", symbol]

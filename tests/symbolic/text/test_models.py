@@ -1,10 +1,8 @@
 """The parsers that have models, with the real libraries."""
 
-import json
 import shutil
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -14,7 +12,7 @@ from symbolic import InputError, Term, parse_term
 from symbolic.text.parser import identity_of, make_parser
 from symbolic.text.passages import MAX_PASSAGE_CHARACTERS, passages
 from symbolic.text.stanza_parser import MAX_SENTENCE_TOKENS
-from tests.symbolic.text.support import cora_texts, python
+from tests.symbolic.text.support import cora_texts
 
 BARE = Term.of("text_term")
 
@@ -79,6 +77,15 @@ def test_a_spacy_pipeline_may_be_a_folder_but_must_parse(parse, tmp_path):
         parse(["Dogs bark."], "spacy", model=tmp_path / "blank")
 
 
+@pytest.mark.parametrize("missing", ["vocab/lookups.bin", "vocab/vectors", "tagger/cfg"])
+def test_a_partly_copied_spacy_pipeline_is_refused(parse, spacy_model, tmp_path, missing):
+    (installed,) = files(spacy_model).glob("*/config.cfg")
+    copy = shutil.copytree(installed.parent, tmp_path / "copy")
+    (copy / missing).unlink()
+    with pytest.raises(InputError, match="can't load the pipeline"):
+        parse(["Dogs bark."], "spacy", model=copy)
+
+
 def test_spacy_parses_cora_much_as_the_reference_did(parse, spacy_model, cora_facts):
     ours = parse(cora_texts()[:100], "spacy", workers=1)
     pairs = [(set(a.symbols), set(b.symbols)) for a, b in zip(ours, cora_facts.terms[:100], strict=True)]
@@ -104,43 +111,5 @@ def test_own_stanza_models_need_no_listing_and_are_versioned_by_content(parse, s
     before = identity_of(make_parser("stanza", "en", own))
     (own / "en" / "pos" / "tiny.pt").write_bytes(b"retrained")
     assert identity_of(make_parser("stanza", "en", own)) != before
-    with pytest.raises(InputError, match="can't load its models for 'de'"):
+    with pytest.raises(InputError, match=r"has no tokenize.* model for 'de'"):
         parse(texts, "stanza", model=own, language="de")
-
-
-DOWNLOAD = """
-import os, pathlib, pytest
-from symbolic import InputError, terms_from_text
-
-with pytest.raises(InputError, match="could not be downloaded.*parser=phrases"):
-    terms_from_text(["The good food."], "stanza", cache_dir="cache")
-os.rename("later", "site")
-assert "food" in terms_from_text(["The good food."], "stanza", cache_dir="cache")[0].symbols
-with pytest.raises(InputError, match="can't provide 'default' models for 'xx'"):
-    terms_from_text(["The good food."], "stanza", language="xx", cache_dir="cache")
-assert "food" in terms_from_text(["The good food!"], "stanza", cache_dir="cache")[0].symbols
-"""
-
-
-def test_stanza_downloads_each_model_once(stanza_model, tmp_path):
-    from stanza.resources.common import DEFAULT_RESOURCES_VERSION
-
-    requests = []
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_request(self, code, size=None):
-            requests.append((self.path, int(code)))
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        site, listing = shutil.copytree(stanza_model, tmp_path / "later"), f"resources_{DEFAULT_RESOURCES_VERSION}.json"
-        resources = json.loads((site / "resources.json").read_text()) | {"url": address + "/{lang}/{filename}"}
-        (site / listing).write_text(json.dumps(resources))
-        (tmp_path / "download.py").write_text(DOWNLOAD)
-        environment = {"STANZA_RESOURCES_URL": address, "STANZA_RESOURCES_DIR": "models", "no_proxy": "127.0.0.1"}
-        with python("-m", "tests.symbolic.text.loopback", "download", cwd=tmp_path, **environment) as run:
-            assert run.wait() == 0
-        server.shutdown()
-    models = [(f"/{path.relative_to(stanza_model)}", 200) for path in stanza_model.glob("en/*/tiny.pt")]
-    assert sorted(requests) == sorted([(f"/{listing}", 404), (f"/{listing}", 200), *models])
