@@ -17,6 +17,9 @@ from symbolic.kernels import kernel, lean_kernel
 from symbolic.method import UNKNOWN
 
 _SMALLEST_CHANGE = 1e-3
+# A symbol that most nodes hold leans towards the labels of the last few voters. So the changes fade out over this
+# last share of the last sweep.
+_FADING_SHARE = 0.2
 
 
 class Effort(NamedTuple):
@@ -40,8 +43,10 @@ def fit_ballots(
     # Each is block.T @ ballots, so no pair is ever scored.
     tables = tuple(np.zeros((block.shape[1], classes), np.float32) for block in blocks)
     voters, shuffler = np.flatnonzero(labels != UNKNOWN), np.random.default_rng(0)
-    for _ in range(effort.sweeps):
-        _sweep(rows, shuffler.permutation(voters), labels, effort.penalty, ballots, lengths, tables)
+    full = np.ones(len(voters))
+    fading = np.minimum(np.linspace(1, 0, len(voters), endpoint=False) / _FADING_SHARE, 1)
+    for rates in [full] * (effort.sweeps - 1) + [fading]:
+        _sweep(rows, shuffler.permutation(voters), rates, labels, effort.penalty, ballots, lengths, tables)
     votes = ballots * -lengths[:, None]
     for block, table in zip(blocks, tables, strict=True):
         add_product(block, table, votes)
@@ -63,16 +68,17 @@ def symbol_ballots(vectors: sparse.csr_array, beliefs: np.ndarray) -> np.ndarray
 def _sweep(
     blocks: tuple[tuple[np.ndarray, np.ndarray, np.ndarray], ...],
     order: np.ndarray,
+    rates: np.ndarray,
     labels: np.ndarray,
     penalty: float,
     ballots: np.ndarray,
     lengths: np.ndarray,
     tables: tuple[np.ndarray, ...],
 ) -> None:
-    """Give each voter in turn its best ballot, the others being fixed (dual coordinate ascent)."""
+    """Move each voter in turn, at its rate, towards its best ballot given the others (dual coordinate ascent)."""
     classes = ballots.shape[1]
     votes, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
-    for voter in order:
+    for turn, voter in enumerate(order):
         ballot, own = ballots[voter], 0.0
         votes[:] = 0
         for block in range(len(blocks)):
@@ -87,7 +93,7 @@ def _sweep(
         cut = _simplex_cut(votes, own + penalty)
         for label in range(classes):
             change = (label == labels[voter]) - max(votes[label] - cut, 0.0) / (own + penalty) - ballot[label]
-            changes[label] = change if abs(change) > _SMALLEST_CHANGE else 0.0
+            changes[label] = rates[turn] * change if abs(change) > _SMALLEST_CHANGE else 0.0
             ballot[label] += changes[label]
         for block in range(len(blocks)):
             starts, symbols, values = blocks[block]

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from symbolic.diffusion.calibration import calibrate, log_prior
 from symbolic.diffusion.election import Election, Rule
 from symbolic.diffusion.folds import NO_FOLD, HeldOut, deal_folds, hold_out
 from symbolic.diffusion.sources import Electorate, Source
-from symbolic.diffusion.weights import FORMS, caution, fit_weights, label_shift
+from symbolic.diffusion.weights import FORMS, fit_weights, label_shift, leave_one_out_scores
 from symbolic.kernels import in_parallel
 from symbolic.method import UNKNOWN
 from symbolic.progress import progress_bar
@@ -18,6 +19,7 @@ _DEFAULT_TOTAL_WEIGHT = 8.0  # shared evenly, where the held-out nodes say nothi
 _PULL, _AGAINST_NEGATIVE = 0.5, 10.0
 _MANY_LABELS = 10_000  # past this, small differences between sources are real, so the penalties ease
 _NODES_FOR_SHIFT = 10_000
+_PRIOR_SCALE = 4  # brings log odds to the scale of the forms
 
 
 class Rounds:
@@ -63,11 +65,11 @@ class Rounds:
 
     def _learn_and_score(self, elections: list[Election], held_out: HeldOut) -> list[np.ndarray]:
         truth = self.labels[np.concatenate(held_out.nodes)]
-        sizes = np.log(np.bincount(self.labels[~self._unknown]), dtype=np.float32)
-        no_shift = np.zeros_like(sizes)
+        counts = np.bincount(self.labels[~self._unknown])
+        no_shift = np.zeros(len(counts), np.float32)
         # The last round's shift lingers in this round's votes, and must not count twice.
         lingering = self.rules[-1].shift if self.rules else no_shift
-        priors = np.stack([sizes - sizes.mean(), -lingering]) / 4  # on the scale of the forms
+        priors = np.stack([log_prior(counts), -lingering]) / _PRIOR_SCALE
         by_fold = _each(Election.evidence, elections[:-1], held_out.nodes)
         alike = (np.tile(prior, (len(truth), 1)) for prior in priors)
         evidence = np.stack([*map(np.concatenate, zip(*by_fold, strict=True)), *alike])
@@ -76,17 +78,31 @@ class Rounds:
         ease = float(np.clip(_MANY_LABELS / np.sum(~self._unknown), 0.15, 1))
         penalties = ease * _PULL, ease * _AGAINST_NEGATIVE
         weights = fit_weights(evidence, truth, held_out.importance, start, *penalties)
-        weights *= caution(evidence, truth, held_out.importance, weights, *penalties)
+        unflattered = leave_one_out_scores(evidence, truth, held_out.importance, weights, *penalties)
+        calibration = calibrate(unflattered, truth, held_out.importance, counts)
+        weights *= calibration.inverse_temperature
+        weights[-2] += _PRIOR_SCALE * calibration.prior_weight
         rule = Rule(weights[:-2].reshape(-1, FORMS), weights[-2:] @ priors, no_shift)
         judged = np.tensordot(weights, evidence, 1)
         del evidence
 
         scores = _each(lambda election: election.scores(rule), elections)
-        some = np.random.default_rng(0).permutation(np.flatnonzero(self._unknown))[:_NODES_FOR_SHIFT]
+        unknown = self._unknown_as_judged(scores[:-1], held_out)
         # Where the links set the unknown nodes far apart, the votes already follow their mix of labels.
-        shift = min(2 * held_out.likeness, 1) * label_shift(judged, truth, held_out.importance, scores[-1][some])
+        shift = min(2 * held_out.likeness, 1) * label_shift(judged, truth, held_out.importance, unknown)
         self.rules.append(rule._replace(shift=shift))
         return [np.add(each, shift, out=each) for each in scores]
+
+    def _unknown_as_judged(self, scores: list[np.ndarray], held_out: HeldOut) -> np.ndarray:
+        """Return scores of unknown nodes from the elections that judge the held-out nodes, in the same proportions.
+
+        Each election leans a little towards some label by chance. Across two elections that would pass for a shift.
+        """
+        unknown, random = np.flatnonzero(self._unknown), np.random.default_rng(0)
+        by_fold = np.bincount(self.folds[np.concatenate(held_out.nodes)], held_out.importance, len(scores))
+        sizes = np.ceil(min(len(unknown), _NODES_FOR_SHIFT) * by_fold / max(by_fold.sum(), 1e-30)).astype(int)
+        drawn = np.split(np.resize(random.permutation(unknown), sizes.sum()), np.cumsum(sizes)[:-1])
+        return np.concatenate([of_fold[nodes] for of_fold, nodes in zip(scores, drawn, strict=True)])
 
     def _replay(self, fold: int) -> Election:
         election = self._open(fold)

@@ -7,7 +7,6 @@ from scipy.special import log_softmax, softmax
 
 FORMS = 2
 _NEWTON_STEPS, _HALVINGS, _SHIFT_STEPS = 30, 10, 10
-_MOST_CAUTIOUS = 0.2  # on pure noise the best factor is negative, which would turn the vote upside down
 _UNSHIFTED = 0.1  # a label keeps this much of its usual share, or a rare one could never win again
 
 
@@ -29,7 +28,12 @@ def forms(votes: np.ndarray, typical: float) -> np.ndarray:
 
 
 def fit_weights(
-    evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, start: float, pull: float, against: float = 0.0
+    evidence: np.ndarray,
+    labels: np.ndarray,
+    importance: np.ndarray,
+    start: float | np.ndarray,
+    pull: float | np.ndarray,
+    against: float = 0.0,
 ) -> np.ndarray:
     """Fit `softmax(weights @ evidence)` to the labels by Newton's method; `evidence` is `[forms, nodes, labels]`.
 
@@ -63,20 +67,16 @@ def fit_weights(
     return weights.astype(np.float32)
 
 
-def caution(
+def leave_one_out_scores(
     evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, weights: np.ndarray, pull: float, against: float
-) -> float:
-    """Return the factor that calibrates fitted weights: a few nodes flatter the weights that were fitted to them.
-
-    It is fitted to the scores that each node would get from weights fitted without it, which are a Newton step away.
-    """
+) -> np.ndarray:
+    """Return the scores that each node would get from weights fitted without it, which are a Newton step away."""
     scores = np.tensordot(weights, evidence, 1)
     chances = softmax(scores, axis=1)
     expected = np.einsum("fnc,nc->fn", evidence, chances)
     slopes = (expected - evidence[:, np.arange(len(labels)), labels]) * importance
     steps = np.linalg.solve(_curvature(evidence, chances, expected, importance, weights, pull, against), slopes)
-    scores += np.einsum("fn,fnc->nc", steps.astype(np.float32), evidence)
-    return max(float(fit_weights(scores[None], labels, importance, start=1.0, pull=1.0)[0]), _MOST_CAUTIOUS)
+    return scores + np.einsum("fn,fnc->nc", steps.astype(np.float32), evidence)
 
 
 def _curvature(
@@ -85,7 +85,7 @@ def _curvature(
     expected: np.ndarray,
     importance: np.ndarray,
     weights: np.ndarray,
-    pull: float,
+    pull: float | np.ndarray,
     against: float,
 ) -> np.ndarray:
     classes = chances.shape[1]

@@ -6,10 +6,11 @@ from scipy import optimize, sparse
 from scipy.special import log_softmax
 
 from symbolic.diffusion import ballots
+from symbolic.diffusion.calibration import calibrate, log_prior
 from symbolic.diffusion.folds import deal_folds, hold_out, resemblance
 from symbolic.diffusion.products import compact, largest_of_product, multiply, unit_rows
 from symbolic.diffusion.views import labels_as_symbols
-from symbolic.diffusion.weights import caution, fit_weights, label_shift
+from symbolic.diffusion.weights import fit_weights, label_shift, leave_one_out_scores
 from tests.symbolic.diffusion.graphs import each, planted
 
 
@@ -79,15 +80,29 @@ def test_held_out_nodes_count_evenly_where_only_their_labels_set_them_apart():
     assert hold_out(links, known, deal_folds(known)).importance.std() < 0.3
 
 
-def test_caution_matches_refitting_without_each_node():
+def test_leave_one_out_scores_match_refitting_without_each_node():
     random = np.random.default_rng(0)
     evidence, importance = random.normal(size=(20, 80, 3)).astype(np.float32), np.ones(80)
     labels = (1.5 * evidence[0] + random.gumbel(size=(80, 3))).argmax(1)
     refits = [fit_weights(evidence, labels, 1.0 * (np.arange(80) != node), 0.0, 3.0) for node in range(80)]
-    [best] = fit_weights(np.einsum("nf,fnc->nc", np.array(refits), evidence)[None], labels, importance, 1.0, 1.0)
+    exact = np.einsum("nf,fnc->nc", np.array(refits), evidence)
     weights = fit_weights(evidence, labels, importance, 0.0, 3.0)
-    assert best < 0.8
-    assert caution(evidence, labels, importance, weights, 3.0, 0.0) == pytest.approx(best, abs=0.15)
+    flattered = np.tensordot(weights, evidence, 1)
+    estimated = leave_one_out_scores(evidence, labels, importance, weights, 3.0, 0.0)
+    assert np.abs(estimated - exact).mean() < 0.3 * np.abs(flattered - exact).mean()
+
+
+def test_calibration_finds_the_temperature_and_on_noise_falls_back_on_the_counts():
+    random = np.random.default_rng(0)
+    logits = random.normal(size=(4000, 2)).astype(np.float32)
+    labels = (logits + random.gumbel(size=logits.shape)).argmax(1)
+    fitted = calibrate(2 * logits, labels, np.ones(4000), np.bincount(labels))
+    assert fitted.inverse_temperature == pytest.approx(0.5, abs=0.04)
+
+    labels = (random.random(4000) < 0.3).astype(int)
+    counts = np.bincount(labels)
+    factor, prior_weight = calibrate(logits, labels, np.ones(4000), counts)
+    assert not (factor * logits + prior_weight * log_prior(counts)).argmax(1).any()
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
