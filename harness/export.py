@@ -12,9 +12,9 @@ import numpy as np
 from harness.comparison import Comparison
 from harness.config import Config, flatten
 from harness.graph import Graph
-from harness.sources.facts import label_note, read_note
+from harness.sources.facts import label_note
 from symbolic.errors import InputError
-from symbolic.facts import Facts, holds_exactly, read_facts, write_facts
+from symbolic.facts import Facts, holds_exactly, is_unedited, looks_exported, write_facts
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
 
@@ -39,7 +39,8 @@ def export_run(comparison: Comparison, in_sweep: bool) -> None:
         reason_to_keep = _IS_INPUT
     else:  # now as well, since parsing the terms may take hours
         _require_place(path)
-        _require_free_or_ours(path)
+        if path.exists() and not looks_exported(path):
+            raise _refusal(path, _IS_NOT_OURS)
     export_facts(path, comparison.source, comparison.split, comparison.inputs.terms, reason_to_keep)
     log.info("The graph is in %s, as facts", path)
 
@@ -60,7 +61,8 @@ def export_facts(
             return
         if reason_to_keep:
             raise _refusal(path, reason_to_keep)
-        _require_free_or_ours(path)
+        if not is_unedited(path):
+            raise _refusal(path, _IS_NOT_OURS)
         if not os.access(path, os.W_OK):
             raise _refusal(path, _IS_READ_ONLY)
         write_facts(path, facts, comment)
@@ -100,20 +102,6 @@ def _require_place(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to")
-
-
-def _require_free_or_ours(path: Path) -> None:
-    if path.exists() and not _survives_round_trip(path):
-        raise _refusal(path, _IS_NOT_OURS)
-
-
-def _survives_round_trip(path: Path) -> bool:
-    """Reading drops a user's rules, comments and layout, so a file that has any is not written back the same."""
-    try:
-        facts, names = read_facts(path), list(read_note(path).values())
-    except InputError:
-        return False
-    return holds_exactly(path, facts, label_note(names) if names else "")
 
 
 def _refusal(path: Path, reason: str) -> InputError:

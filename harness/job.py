@@ -108,13 +108,6 @@ class Job:
             say(self.tracker.store.how_to_open)
 
 
-def _export(comparison: Comparison, path: Path) -> None:
-    from harness.export import export_facts
-
-    export_facts(path, comparison.source, comparison.split, comparison.inputs.terms)
-    log.info("Wrote the graph as facts to %s", path)
-
-
 def _redacted(settings: object) -> object:
     if isinstance(settings, dict):
         return {key: _redacted(value) for key, value in settings.items()}

@@ -33,6 +33,8 @@ BLOCK_BYTES = 8 << 20
 
 _INTEGER = re.compile(f"0|[1-9][0-9]{{0,{fact_scanner.MAX_DIGITS - 1}}}")
 _DECLARATION = re.compile(rb"^:- *(encoding\(utf8\)|(dynamic|discontiguous|multifile)[ (]+at */ *5\)?) *\.", re.M)
+_HEADER = ":- encoding(utf8).\n% at(Id, Split, Label, Term, Cited)\n"
+_SEAL_OR_NOTHING = re.compile(rb"(% termvote checksum [0-9a-f]{8}\n)?")
 _SHORTEST_FACT = len("at(a,b,c,d,[]).")
 _UNREADABLE = (OSError, EOFError, zlib.error)  # the last two come from a damaged gzip
 
@@ -102,18 +104,49 @@ def write_facts(path: str | Path, facts: Facts, comment: str = "", overwrite: bo
     target = Path(os.path.realpath(path))  # a symbolic link stays one
     with atomic_path(target) as scratch:
         with _opener(path)(scratch, "wt", encoding="utf-8", newline="\n") as file:
-            file.writelines(_lines(facts, comment, f"Writing {path.name}"))
+            checksum = 0
+            for line in _lines(facts, comment, f"Writing {path.name}"):
+                file.write(line)
+                checksum = zlib.crc32(line.encode(), checksum)
+            file.write(_seal(checksum))
         if not overwrite:
             _claim(target, scratch)
 
 
 def holds_exactly(path: Path, facts: Facts, comment: str = "") -> bool:
-    """Tell whether the file, once uncompressed, has the very bytes that `write_facts` would give it."""
+    """Tell whether the file, once uncompressed, is what `write_facts` would write, with or without its checksum."""
     try:
         with _opener(path)(path, "rb") as file, closing(_lines(facts, comment, f"Checking {path.name}")) as lines:
-            return all(file.read(len(line)) == line for line in map(str.encode, lines)) and not file.read(1)
+            if not all(file.read(len(line)) == line for line in map(str.encode, lines)):
+                return False
+            return _SEAL_OR_NOTHING.fullmatch(file.read(BLOCK_BYTES)) is not None
     except _UNREADABLE:
         return False
+
+
+def looks_exported(path: Path) -> bool:
+    """Tell whether the file opens with the header that `write_facts` gives it, edited or not."""
+    try:
+        with _opener(path)(path, "rb") as file:
+            return _HEADER.encode() in file.read(BLOCK_BYTES)
+    except _UNREADABLE:
+        return False
+
+
+def is_unedited(path: Path) -> bool:
+    """Tell whether the file ends with the checksum of all its other lines, as `write_facts` left it."""
+    checksum, last = 0, b""
+    try:
+        with _opener(path)(path, "rb") as file:
+            for line in file:
+                checksum, last = zlib.crc32(last, checksum), line
+    except _UNREADABLE:
+        return False
+    return last == _seal(checksum).encode()
+
+
+def _seal(checksum: int) -> str:
+    return f"% termvote checksum {checksum:08x}\n"
 
 
 def _lines(facts: Facts, comment: str, activity: str) -> Generator[str, None, None]:
@@ -123,7 +156,7 @@ def _lines(facts: Facts, comment: str, activity: str) -> Generator[str, None, No
     tags = {code: tag for tag, code in SPLITS.items()}
     starts, targets = outgoing(facts.edge_index, len(ids))
     yield from (f"% {line}\n" for line in comment.splitlines())
-    yield ":- encoding(utf8).\n% at(Id, Split, Label, Term, Cited)\n"
+    yield _HEADER
     with progress_bar(activity, len(ids), "fact") as bar:
         for node, (split, label) in enumerate(zip(facts.splits.tolist(), facts.labels.tolist(), strict=True)):
             part = slice(terms.starts[node], terms.starts[node + 1])

@@ -19,7 +19,7 @@ _NOTE = re.compile(rb"% termvote (\{.*)")
 
 def read_fact_graph(path: Path) -> Graph:
     facts = read_facts(path)
-    names = read_note(path) | {str(UNKNOWN): ""}
+    names = _read_note(path) | {str(UNKNOWN): ""}
     values, places = np.unique(facts.labels, return_inverse=True)
     numbers, label_names = number_labels([names.get(value, value) for value in map(str, values.tolist())])
     return Graph(
@@ -39,7 +39,7 @@ def label_note(label_names: list[str]) -> str:
     return "termvote " + json.dumps({"version": _VERSION, "labels": dict(enumerate(label_names))})
 
 
-def read_note(path: Path) -> dict[str, str]:
+def _read_note(path: Path) -> dict[str, str]:
     """Return the name of each label, by its number as text. A file without the note gives none."""
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
         found = _NOTE.search(file.readline())

@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -94,6 +95,8 @@ EDITS = {
     "a comment below the names": lambda content: content.replace(b":- encoding", b"% checked\n:- encoding"),
     "a remark among the names": lambda content: content.replace(b'{"version"', b'{"by": "me", "version"'),
     "a directive": lambda content: content.replace(b"% at(", b":- dynamic at/5.\n% at("),
+    "a corrected label": lambda content: content.replace(b",tr,2,", b",tr,1,", 1),
+    "a fact removed": lambda content: re.sub(rb"at\('1e5'.*\n", b"", content),
     "a link to no node": lambda content: content.replace(b",[]).", b",[99]).", 1),
 }
 
@@ -113,6 +116,17 @@ def test_only_an_unedited_export_is_replaced(tmp_path, name, edit):
             exported(path, labels)
     assert path.read_bytes() == edited
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_export_without_a_checksum_opens_and_is_kept(tmp_path):
+    path = tmp_path / "graph.pro"
+    graph = exported(path, NAMED)
+    path.write_bytes(unsealed := path.read_bytes().rpartition(b"% termvote checksum")[0])
+    assert_same(read_fact_graph(path), graph, SPLIT, TERMS)
+    exported(path, NAMED)
+    with pytest.raises(InputError, match="Move it away"):
+        exported(path, NUMBERED)
+    assert path.read_bytes() == unsealed
 
 
 def test_an_export_goes_through_a_symbolic_link(tmp_path):
