@@ -17,6 +17,7 @@ class ParserConfig:
     language: str = "en"
     model: str | None = None  # stanza, spacy: a name or a folder
     path: str | None = None  # conllu: a file, or a folder of them
+    device: str = "auto"  # stanza: a GPU if there is one; or cpu, cuda, cuda:N
     workers: int | None = None  # local processes; one for each core by default
     scheduler: str | None = None  # a Dask scheduler's address, to parse on its cluster
 
@@ -45,6 +46,7 @@ def _parse(texts: list[str], parser: ParserConfig, cache_dir: Path) -> TermStore
         parser.name,
         language=parser.language,
         model=parser.model,
+        device=parser.device,
         cache_dir=cache_dir,
         workers=parser.workers,
         scheduler=parser.scheduler,
