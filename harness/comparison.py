@@ -13,6 +13,7 @@ from harness.config import AUGMENTED, Config
 from harness.inputs import Inputs
 from harness.methods import neural, voters
 from harness.parsing import graph_terms
+from harness.repeats import content_keys, find_repeats, text_keys
 from harness.sources.load import load_graph
 from harness.split import make_split, reveal_labels
 from symbolic.errors import InputError
@@ -92,10 +93,32 @@ class Comparison:
         return float(np.mean([seed.seconds for seed in self.predictions[name]]))
 
     @cached_property
-    def majority_label(self) -> int:
-        """The most frequent known label. A tie goes to the greatest, as in the voter."""
-        counts = np.bincount(self.labels.known[self.labels.known != UNKNOWN])
-        return int(np.flatnonzero(counts == counts.max())[-1])
+    def majority_correct(self) -> np.ndarray:
+        """How right the commonest known label is for each test node.
+
+        The validation labels break a tie. Labels that are still tied share the answer, so they get their mean score.
+        """
+        tied = np.arange(self.labels.classes)
+        for labels in (self.labels.known, self.labels.valid):
+            counts = np.bincount(labels[labels != UNKNOWN], minlength=self.labels.classes)[tied]
+            tied = tied[counts == counts.max()]
+        return np.isin(self.truth, tied) / len(tied)
+
+    @property
+    def repeats(self) -> np.ndarray | None:
+        """Whether each test node repeats a known node's content, or None if that would take a download."""
+        if self.config.data.source == "arxiv" and not self.inputs.is_loaded("texts"):
+            return None
+        return self._repeats
+
+    @cached_property
+    def _repeats(self) -> np.ndarray:
+        inputs = self.inputs
+        if inputs.texts and any(inputs.texts):
+            keys = text_keys(inputs.texts)
+        else:
+            keys = content_keys(inputs.nodes, self.source.terms, inputs.own_features)
+        return find_repeats(keys, np.flatnonzero(self.labels.known != UNKNOWN), self.test)
 
     @cached_property
     def fingerprint(self) -> str:

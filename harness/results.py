@@ -40,15 +40,18 @@ def describe_data(comparison: Comparison) -> Results:
 
 def score(comparison: Comparison) -> Results:
     """Return every figure of the methods that have finished."""
+    differences, repeats = _differences(comparison), comparison.repeats
     return {
         "data": describe_data(comparison),
         "known_labels": comparison.config.known_labels,
         "limits": comparison.limits,
-        "majority_accuracy": accuracy(np.full(len(comparison.test), comparison.majority_label), comparison.truth),
+        "majority_accuracy": _mean(comparison.majority_correct),
+        "repeated_test_nodes": None if repeats is None else int(repeats.sum()),
         "seconds": comparison.inputs.seconds,
         "methods": {name: _score_method(comparison, name) for name in comparison.predictions},
-        "differences": _differences(comparison),
-        "augmentation": _augmentation(comparison),
+        "over_majority": _over_majority(comparison),
+        "differences": differences,
+        "augmentation": _augmentation(comparison, differences),
     }
 
 
@@ -94,6 +97,8 @@ def _score_method(comparison: Comparison, name: str) -> Results:
         scores["test_interval"] = accuracy_interval(comparison.correct(name))
         if seeds[0].curves or len(seeds) > 1:
             scores["test_accuracy_std"] = deviation(np.array(accuracies))
+        if comparison.repeats is not None and comparison.repeats.any():
+            scores["test_accuracy_without_repeats"] = _mean(comparison.correct(name)[:, ~comparison.repeats])
     return scores | {
         "valid_accuracy": comparison.valid_accuracy(name),
         "seconds": comparison.seconds(name),
@@ -111,6 +116,10 @@ def _score_method(comparison: Comparison, name: str) -> Results:
     }
 
 
+def _mean(outcomes: np.ndarray) -> float | None:
+    return float(outcomes.mean()) if outcomes.size else None
+
+
 def deviation(values: np.ndarray) -> float:
     """Return the sample deviation, as OGB reports it, or 0 for a single value."""
     return float(values.std(ddof=1)) if len(values) > 1 else 0.0
@@ -122,20 +131,37 @@ def _differences(comparison: Comparison) -> list[Results]:
         return []
     correct = {name: comparison.correct(name) for name in comparison.predictions}
     pairs = list(combinations(sorted(correct, key=lambda name: -correct[name].mean()), 2))
-    differences = [paired_difference(correct[first], correct[second]) for first, second in pairs]
+    tests = _tested_together([(correct[first], correct[second]) for first, second in pairs])
+    return [{"first": first, "second": second, **test} for (first, second), test in zip(pairs, tests, strict=True)]
+
+
+def _over_majority(comparison: Comparison) -> Results:
+    names = list(comparison.predictions) if len(comparison.test) else []
+    tests = _tested_together([(comparison.correct(name), comparison.majority_correct) for name in names])
+    return dict(zip(names, tests, strict=True))
+
+
+def _tested_together(pairs: list[tuple[np.ndarray, np.ndarray]]) -> list[Results]:
+    differences = [paired_difference(first, second) for first, second in pairs]
     adjusted = holm([difference.p for difference in differences])
-    return [
-        {"first": first, "second": second, **asdict(difference), "p_holm": p}
-        for (first, second), difference, p in zip(pairs, differences, adjusted, strict=True)
-    ]
+    return [{**asdict(difference), "p_holm": p} for difference, p in zip(differences, adjusted, strict=True)]
 
 
-def _augmentation(comparison: Comparison) -> Results | None:
+def difference_between(differences: list[Results], first: str, second: str) -> Results:
+    """Look up `first` minus `second`. A pair is tested once, so that it has one verdict wherever it is shown."""
+    pair = next(pair for pair in differences if {pair["first"], pair["second"]} == {first, second})
+    figures = {key: pair[key] for key in ("mean", "low", "high", "p", "p_holm")}
+    if pair["first"] == first:
+        return figures
+    return figures | {"mean": 0.0 - pair["mean"], "low": -pair["high"], "high": -pair["low"]}
+
+
+def _augmentation(comparison: Comparison, differences: list[Results]) -> Results | None:
     added = comparison.augmentation
     if added is None:
         return None
     gains = {
-        name: asdict(paired_difference(comparison.correct(name + AUGMENTED), comparison.correct(name)))
+        name: difference_between(differences, name + AUGMENTED, name)
         for name in comparison.predictions
         if name + AUGMENTED in comparison.predictions and len(comparison.test)
     }

@@ -9,6 +9,7 @@ import numpy as np
 
 from harness.graph import Graph
 from symbolic.errors import InputError, require_at_least
+from symbolic.holdout import every_fifth
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID, Labels
 
 VALID_PER_LABEL = 30
@@ -47,7 +48,7 @@ def make_split(graph: Graph, config: SplitConfig) -> np.ndarray:
         split = _stratified(graph.labels, shuffled, _sixty_twenty)
 
     if not (split == VALID).any():
-        split[_every_fifth(graph.labels, shuffled[split[shuffled] == TRAIN])] = VALID
+        split[every_fifth(graph.labels, shuffled[split[shuffled] == TRAIN])] = VALID
     _require_something_to_learn(graph, split)
     return split
 
@@ -94,12 +95,6 @@ def _stratified(labels: np.ndarray, shuffled: np.ndarray, sizes: Callable[[int],
         split[nodes[: train + valid]] = VALID
         split[nodes[:train]] = TRAIN
     return split
-
-
-def _every_fifth(labels: np.ndarray, train: np.ndarray) -> np.ndarray:
-    """Pick a fifth of the training nodes, evenly over the labels, but never a label's only one."""
-    groups = [nodes for nodes in _by_label(labels, train) if len(nodes) > 1]
-    return np.concatenate(groups)[4::5] if groups else train[:0]
 
 
 def _by_order(graph: Graph, column: str) -> np.ndarray:

@@ -1,6 +1,10 @@
-"""Intervals and significance for accuracies, by a bootstrap over test nodes and seeds.
+"""Intervals and significance for accuracies, by a Bayesian bootstrap (Rubin 1981) over test nodes and seeds.
 
-Every function takes boolean `[seeds, nodes]` arrays that say which test nodes each seed got right.
+Every function takes `[seeds, nodes]` arrays that say which test nodes each seed got right.
+
+A plain bootstrap never draws an outcome that it has not seen, so a few nodes that are all right would leave it no
+doubt. Each bound therefore allows for one more node that goes against it. For one seed, that gives Clopper and
+Pearson's interval, and for two methods McNemar's exact test.
 """
 
 from collections.abc import Sequence
@@ -10,7 +14,7 @@ import numpy as np
 
 RESAMPLES = 10_000
 LEVEL = 0.05
-_MAX_KINDS = 64  # of outcome; past this, drawing counts is slow and their normal limit is as good
+_MAX_KINDS = 64  # of outcome; past this, drawing weights is slow and their normal limit is as good
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,10 @@ class Difference:
 
 
 def accuracy_interval(correct: np.ndarray) -> tuple[float, float]:
-    correct = np.atleast_2d(correct)
-    difference = paired_difference(correct, np.zeros_like(correct[:1]))
-    return difference.low, difference.high
+    random, correct = np.random.default_rng(0), np.atleast_2d(correct)
+    resampled = _resample(correct, np.zeros_like(correct[:1]), random)
+    low, high = _bounds(*_with_contrary_node(resampled, correct.shape[1], worst=0, random=random))
+    return min(low, float(correct.mean())), max(high, float(correct.mean()))
 
 
 def paired_difference(first: np.ndarray, second: np.ndarray) -> Difference:
@@ -42,14 +47,11 @@ def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Differe
     random = np.random.default_rng(0)
     pairs = [(np.atleast_2d(first), np.atleast_2d(second)) for first, second in pairs]
     resampled = np.mean([_resample(first, second, random) for first, second in pairs], axis=0)
-    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
-    rounding = 1e-8
-    tail = min(np.sum(resampled <= rounding), np.sum(resampled >= -rounding))
+    nodes = sum(first.shape[1] for first, _ in pairs)
+    lowered, raised = _with_contrary_node(resampled, nodes, worst=-1, random=random)
+    tail = int(min(np.sum(lowered <= 0), np.sum(raised >= 0)))
     mean = np.mean([first.mean() - second.mean() for first, second in pairs])
-    # The bootstrap is too sure when few nodes tell the methods apart: they could all fall one way by chance.
-    telling = sum(int(np.sum(first.mean(axis=0) != second.mean(axis=0))) for first, second in pairs)
-    p = 2 * max(float(tail + 1) / (RESAMPLES + 1), 0.5**telling)
-    return Difference(float(mean), float(low), float(high), min(1.0, p))
+    return Difference(float(mean), *_bounds(lowered, raised), p=min(1.0, 2 * (tail + 1) / (RESAMPLES + 1)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -60,22 +62,35 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(adjusted, 1).tolist()
 
 
+def _with_contrary_node(
+    resampled: np.ndarray, nodes: float, worst: float, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the samples with one more node at the worst outcome, and with one more at the best, which is 1."""
+    weight = random.beta(1, nodes, RESAMPLES)
+    resampled = np.clip(resampled, worst, 1)  # the normal limit knows no bounds
+    return resampled + weight * (worst - resampled), resampled + weight * (1 - resampled)
+
+
+def _bounds(lowered: np.ndarray, raised: np.ndarray) -> tuple[float, float]:
+    return float(np.quantile(lowered, LEVEL / 2)), float(np.quantile(raised, 1 - LEVEL / 2))
+
+
 def _resample(first: np.ndarray, second: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Return the difference in accuracy under each resampling of the nodes and the seeds."""
     first_seeds = _seed_shares(len(first), random)
     second_seeds = first_seeds if len(first) == len(second) else _seed_shares(len(second), random)
     seed_weights = np.hstack([first_seeds, -second_seeds])
-    return (_resampled_accuracies(np.vstack([first, second]).astype(bool), random) * seed_weights).sum(axis=1)
+    return (_resampled_means(np.vstack([first, second], dtype=float), random) * seed_weights).sum(axis=1)
 
 
-def _resampled_accuracies(outcomes: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Return `[resamples, seeds]`. Nodes with the same outcomes are interchangeable, so only their counts are drawn."""
-    nodes = outcomes.shape[1]
-    packed = np.ascontiguousarray(np.packbits(outcomes, axis=0).T)
-    _, examples, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
+def _resampled_means(outcomes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Return `[resamples, seeds]`. Nodes with the same outcomes are interchangeable, so they share one weight."""
+    # A random projection tells the columns apart far sooner than sorting them would.
+    keys = sum(factor * row for factor, row in zip(random.random(len(outcomes)), outcomes, strict=True))
+    _, examples, counts = np.unique(keys, return_index=True, return_counts=True)
     if len(counts) > _MAX_KINDS:
-        return random.multivariate_normal(outcomes.mean(axis=1), np.cov(outcomes) / nodes, RESAMPLES)
-    return random.multinomial(nodes, counts / nodes, RESAMPLES) @ outcomes[:, examples].T.astype(float) / nodes
+        return random.multivariate_normal(outcomes.mean(axis=1), np.cov(outcomes) / outcomes.shape[1], RESAMPLES)
+    return random.dirichlet(counts, RESAMPLES) @ outcomes[:, examples].T
 
 
 def _seed_shares(seeds: int, random: np.random.Generator) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 from harness.statistics import LEVEL
 
 MISSING = "–"
+_NOTABLE_INFLATION = 0.01  # of the best score, by repeated content; a smaller one is left to the table
 
 
 @dataclass
@@ -36,22 +37,50 @@ def points(difference: dict[str, float]) -> str:
     return f"{mean:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
 
 
+def verdict(difference: dict[str, float]) -> str:
+    """The one verdict on a difference, wherever it is shown."""
+    p = difference["p_holm"]
+    return ("significant" if p < LEVEL else "could be chance") + (", p < 0.001" if p < 0.001 else f", p = {p:.2g}")
+
+
 def headline(results: dict[str, Any]) -> str:
     data, methods = results["data"], results["methods"]
     if not data["split"]["test"]:
         return f"{data['name']} has no labelled test nodes, so the methods predict but are not scored."
+    best = results["differences"][0]["first"] if results["differences"] else next(iter(methods))
+    return f"On {data['name']}, {_outcome(results, best)}{_inflation(results, best)}"
+
+
+def _outcome(results: dict[str, Any], best: str) -> str:
+    score = f"{best} gets {percent(results['methods'][best]['test_accuracy'])} of the test nodes right"
+    majority, leads = percent(results["majority_accuracy"]), results["over_majority"]
+    if not any(lead["mean"] > 0 and lead["p_holm"] < LEVEL for lead in leads.values()):
+        doubt = " by more than chance" if round(leads[best]["mean"], 9) > 0 else ""
+        return f"no method beats the majority label{doubt}: {score}, and always guessing that label gets {majority}."
     if not results["differences"]:
-        ((name, scores),) = methods.items()
-        return (
-            f"On {data['name']}, {name} gets {percent(scores['test_accuracy'])} of the test nodes right; "
-            f"always guessing the majority label gets {percent(results['majority_accuracy'])}."
-        )
+        return f"{score}; always guessing the majority label gets {majority}."
     top = results["differences"][0]
-    best = f"On {data['name']}, {top['first']} gets {percent(methods[top['first']]['test_accuracy'])}"
     if round(top["mean"], 9) == 0:
-        return f"{best} of the test nodes right, and so does {top['second']}."
-    verdict = "a significant lead" if top["p_holm"] < LEVEL else "a lead that could be chance"
-    return f"{best} of the test nodes right, {100 * top['mean']:.1f} points more than {top['second']}: {verdict}."
+        return f"{score}, and so does {top['second']}."
+    lead = "a significant lead" if top["p_holm"] < LEVEL else "a lead that could be chance"
+    return f"{score}, {100 * top['mean']:.1f} points more than {top['second']}: {lead}."
+
+
+def _inflation(results: dict[str, Any], best: str) -> str:
+    scores = results["methods"][best]
+    if not results["repeated_test_nodes"]:
+        return ""
+    without = scores["test_accuracy_without_repeats"]
+    if without is None:
+        return " Every test node repeats a known node's content."
+    if scores["test_accuracy"] - without < _NOTABLE_INFLATION:
+        return ""
+    return f" But {_repeats(results)}, and without them {best} gets {percent(without)}."
+
+
+def _repeats(results: dict[str, Any]) -> str:
+    count, test = results["repeated_test_nodes"], results["data"]["split"]["test"]
+    return f"{count:,} of the {test:,} test nodes {'repeats' if count == 1 else 'repeat'} a known node's content"
 
 
 def accuracy_table(results: dict[str, Any]) -> Table:
@@ -67,7 +96,12 @@ def accuracy_table(results: dict[str, Any]) -> Table:
         for name, scores in methods.items()
     ]
     rows.append(["majority label", percent(results["majority_accuracy"]), "", "", ""])
-    notes = []
+    header, notes = ["method", "test", "95% interval", "validation", "time"], []
+    if results["repeated_test_nodes"]:
+        header.append("without repeats")
+        for row in rows:
+            row.append(percent(methods[row[0]]["test_accuracy_without_repeats"]) if row[0] in methods else "")
+        notes.append(f"{_repeats(results)}. The last column leaves them out.")
     if any(len(scores["seeds"]) > 1 for scores in methods.values()):
         notes.append("± is the deviation over seeds, and the time is that of one seed.")
     if any(scores["reused"] for scores in methods.values()):
@@ -78,7 +112,7 @@ def accuracy_table(results: dict[str, Any]) -> Table:
         f"{data['name']}: {data['nodes']:,} nodes, {data['edges']:,} edges, {data['classes']:,} labels, "
         f"known_labels={results['known_labels']}"
     )
-    return Table(title, ["method", "test", "95% interval", "validation", "time"], rows, notes=notes)
+    return Table(title, header, rows, notes=notes)
 
 
 def augmentation_lines(added: dict[str, Any]) -> list[str]:
@@ -88,4 +122,5 @@ def augmentation_lines(added: dict[str, Any]) -> list[str]:
             f" {percent(added['same_label_share'])} of them join equal labels, "
             f"against {percent(added['original_same_label_share'])} of the graph's own."
         )
-    return [summary, *(f"The gain of {name}: {points(gain)}." for name, gain in added["gains"].items())]
+    gains = [f"The gain of {name}: {points(gain)}; {verdict(gain)}." for name, gain in added["gains"].items()]
+    return [summary, *gains]

@@ -6,8 +6,11 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from harness.comparison import Comparison
+from harness.config import SymbolicConfig
 from harness.methods.voters import fit_voter, voter_terms
+from symbolic.ballots import MAJORITY, STEPS
 from symbolic.method import UNKNOWN
+from symbolic.voter import Votes
 
 MAX_LABELS = 60
 # Content alone scores every peer of every node. Past about half a second's pairs, the test nodes are sampled.
@@ -33,22 +36,27 @@ def links_against_content(comparison: Comparison) -> Group:
     settings, inputs = comparison.config.symbolic, comparison.inputs
     pairs = _MAX_PATH_PAIRS if settings.sim.endswith("_path") else _MAX_PAIRS
     sample = max(_MIN_SAMPLE, pairs // max(1, settings.peers_per_label * comparison.labels.classes))
-    nodes = np.sort(np.random.default_rng(0).permutation(comparison.test)[:sample])
-    variants = {
-        "links and content": replace(settings, neighbors="any") if settings.neighbors == "none" else settings,
-        "links alone": replace(settings, sim="mock", neighbors="any", peers_per_label=0),
-        "content alone": replace(settings, neighbors="none"),
+    drawn = np.sort(np.random.default_rng(0).permutation(len(comparison.test))[:sample])
+    nodes, truth = comparison.test[drawn], comparison.truth[drawn]
+
+    def votes(variant: SymbolicConfig) -> Votes:
+        return fit_voter(voter_terms(inputs, variant), inputs.edge_index, comparison.labels, variant).vote(nodes)
+
+    def right_without_fallback(variant: SymbolicConfig) -> np.ndarray:
+        cast = votes(variant)
+        return (cast.labels == truth) & (cast.steps != STEPS.index(MAJORITY))
+
+    if settings.neighbors == "none":
+        both = votes(replace(settings, neighbors="any")).labels
+    else:
+        both = comparison.predictions["voter"][0].labels[nodes]
+    right = {
+        "links and content": both == truth,
+        "links alone": right_without_fallback(replace(settings, sim="mock", neighbors="any", peers_per_label=0)),
+        "content alone": right_without_fallback(replace(settings, neighbors="none")),
+        "majority label": comparison.majority_correct[drawn],
     }
-    accuracy = {}
-    for name, variant in variants.items():
-        if variant == settings:
-            predicted = comparison.predictions["voter"][0].labels[nodes]
-        else:
-            voter = fit_voter(voter_terms(inputs, variant), inputs.edge_index, comparison.labels, variant)
-            predicted = voter.predict(nodes)
-        accuracy[name] = float(np.mean(predicted == comparison.graph.labels[nodes]))
-    accuracy["majority label"] = float(np.mean(comparison.graph.labels[nodes] == comparison.majority_label))
-    return Group(settings.sim, len(nodes), accuracy)
+    return Group(settings.sim, len(nodes), {name: float(outcomes.mean()) for name, outcomes in right.items()})
 
 
 def by_neighbours(comparison: Comparison) -> tuple[list[Group], list[Group]]:

@@ -9,8 +9,7 @@ from harness.report import charts, diagnosis
 from harness.report.cases import cases
 from harness.report.render import render
 from harness.results import Results
-from harness.statistics import LEVEL
-from harness.wording import Table, accuracy_table, augmentation_lines, headline, percent, points
+from harness.wording import Table, accuracy_table, augmentation_lines, headline, percent, points, verdict
 
 _MAX_DRAWN_PAIRS = 6
 
@@ -53,10 +52,10 @@ def _scored_sections(comparison: Comparison, results: Results, colours: dict[str
 def _significance(differences: list[Results]) -> dict[str, Any]:
     best = differences[0]["first"]
     drawn = [pair for pair in differences if len(differences) <= _MAX_DRAWN_PAIRS or pair["first"] == best]
-    rows = [[_pair_name(pair), points(pair), _verdict(pair)] for pair in differences]
+    rows = [[_pair_name(pair), points(pair), verdict(pair)] for pair in differences]
     return {
         "chart": charts.differences(
-            {_pair_name(pair): pair for pair in drawn}, list(map(_verdict, drawn)), "points of test accuracy"
+            {_pair_name(pair): pair for pair in drawn}, list(map(verdict, drawn)), "points of test accuracy"
         ),
         "table": Table("", ["pair", "difference", "after Holm's correction"], rows),
     }
@@ -64,11 +63,6 @@ def _significance(differences: list[Results]) -> dict[str, Any]:
 
 def _pair_name(pair: Results) -> str:
     return f"{pair['first']} − {pair['second']}"
-
-
-def _verdict(pair: Results) -> str:
-    p = pair["p_holm"]
-    return ("significant" if p < LEVEL else "could be chance") + (", p < 0.001" if p < 0.001 else f", p = {p:.2g}")
 
 
 def _ablation(comparison: Comparison, colour: str) -> dict[str, Any]:
@@ -80,7 +74,8 @@ def _ablation(comparison: Comparison, colour: str) -> dict[str, Any]:
     return {
         "sentence": (
             f"The paper's voter with {group.name} gets {percent(links)} from links alone, "
-            f"{percent(content)} from content alone, and {percent(both)} from both{caveat}."
+            f"{percent(content)} from content alone, and {percent(both)} from both{caveat}. "
+            "Alone, a node that gets no vote counts as wrong. With both, it takes the commonest known label."
         ),
         "chart": charts.shares(group.accuracy, colours, f"accuracy on {sampled}{group.nodes:,} test nodes"),
     }
@@ -88,7 +83,7 @@ def _ablation(comparison: Comparison, colour: str) -> dict[str, Any]:
 
 def _augmentation(added: Results) -> dict[str, Any]:
     gains = added["gains"]
-    notes = ["a clear gain" if g["low"] > 0 else "a clear loss" if g["high"] < 0 else "unclear" for g in gains.values()]
+    notes = list(map(verdict, gains.values()))
     chart = charts.differences(gains, notes, "points of test accuracy gained") if gains else None
     return {"lines": augmentation_lines(added), "chart": chart}
 

@@ -69,14 +69,26 @@ def test_the_page_is_whole_and_fits(cli, tmp_path, open_report, labels):
     assert run.results["data"]["fingerprint"] in page.inner_text("main")
 
 
-def test_the_ablation_equals_separate_runs(comparison, small_graph):
-    def accuracy(*settings):
-        return compare([*small_graph, "methods=[voter]", *settings]).test_accuracy("voter")
-
+def test_links_alone_and_content_alone_leave_out_the_fallback_to_the_majority(comparison):
+    known, (sources, targets) = comparison.labels.known, comparison.graph.edge_index
+    right = []
+    for node, truth in zip(comparison.test, comparison.truth, strict=True):
+        votes = [label for label in known[targets[sources == node]] if label >= 0]
+        right.append(bool(votes) and max(votes, key=lambda label: (votes.count(label), label)) == truth)
     shown = diagnosis.links_against_content(comparison).accuracy
-    assert shown["links and content"] == accuracy()
-    assert shown["links alone"] == accuracy("symbolic.sim=mock", "symbolic.peers_per_label=0")
-    assert shown["content alone"] == accuracy("symbolic.neighbors=none")
+    assert shown["links and content"] == comparison.test_accuracy("voter")
+    assert shown["links alone"] == np.mean(right) <= comparison.limits["network"]
+    assert 0.4 < shown["content alone"] <= comparison.limits["content"]
+
+
+def test_a_gain_from_added_edges_has_one_verdict(cli, small_graph, open_report):
+    run = cli(*small_graph, *QUICK_GNN, "methods=[voter,gcn]", "augment=similarity", "report=true")
+    [pair] = [pair for pair in run.results["differences"] if "voter" not in (pair["first"], pair["second"])]
+    assert run.results["augmentation"]["gains"]["gcn"]["p_holm"] == pair["p_holm"]
+    shown = open_report(run).inner_text("main")
+    [gain] = [line for line in run.out.splitlines() if line.startswith("The gain of gcn")]
+    [row] = [line for line in shown.splitlines() if line.startswith(f"{pair['first']} − {pair['second']}")]
+    assert gain in shown and gain.endswith(row.split("\t")[-1] + ".")
 
 
 def test_the_groups_match_a_plain_count(comparison):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from harness.statistics import accuracy_interval, holm, paired_difference, pooled_difference
 
@@ -20,17 +21,19 @@ def plain_interval(first, second):
 
 
 @pytest.mark.parametrize("seeds", [(1, 1), (3, 1), (3, 3), (10, 1), (10, 10)])
-def test_the_interval_is_that_of_a_plain_bootstrap(seeds):
+def test_the_interval_is_a_plain_bootstraps_and_one_node_wider(seeds):
     first, second = outcomes(seeds[0], 400, 1, lift=0.05), outcomes(seeds[1], 400, 2)
     difference, (low, high) = paired_difference(first, second), plain_interval(first, second)
     assert difference.mean == pytest.approx(first.mean() - second.mean())
-    assert (difference.low, difference.high) == pytest.approx((low, high), abs=0.07 * (high - low))
+    assert (difference.low, difference.high) == pytest.approx((low - 1 / 400, high + 1 / 400), abs=0.07 * (high - low))
 
 
 @pytest.mark.parametrize("seeds", [1, 12])
 def test_a_method_does_not_differ_from_itself(seeds):
     difference = paired_difference(outcomes(seeds, 500), outcomes(seeds, 500))
-    assert (difference.mean, difference.low, difference.high, difference.p) == pytest.approx((0, 0, 0, 1), abs=1e-8)
+    assert (difference.mean, difference.p) == (0, 1)
+    unseen = binomtest(0, 500).proportion_ci().high  # the share of nodes that may differ, though none here does
+    assert (difference.low, difference.high) == pytest.approx((-unseen, unseen), rel=0.1)
 
 
 def test_pairing_finds_a_gain_that_the_two_intervals_hide():
@@ -58,5 +61,17 @@ def test_holm():
     assert holm([]) == []
 
 
-def test_four_telling_nodes_are_never_significant():
-    assert paired_difference(np.ones(12, bool), np.arange(12) >= 4).p == 0.125
+@pytest.mark.parametrize(("right", "nodes"), [(1, 1), (0, 1), (5, 5), (3, 7), (200, 200), (0, 40), (190, 200)])
+@pytest.mark.parametrize("seeds", [1, 3])
+def test_few_nodes_or_all_right_get_the_exact_interval(right, nodes, seeds):
+    low, high = accuracy_interval(np.tile(np.arange(nodes) < right, (seeds, 1)))
+    exact = binomtest(right, nodes).proportion_ci()
+    assert (low, high) == pytest.approx((exact.low, exact.high), abs=0.04 * (exact.high - exact.low))
+
+
+@pytest.mark.parametrize(("won", "lost"), [(4, 0), (6, 0), (9, 2), (1, 7), (30, 20)])
+def test_two_methods_get_mcnemars_exact_test_and_an_interval_that_agrees(won, lost):
+    first = np.r_[np.ones(won), np.zeros(lost), np.ones(8)]
+    difference = paired_difference(first, np.r_[np.zeros(won), np.ones(lost), np.ones(8)])
+    assert difference.p == pytest.approx(binomtest(won, won + lost).pvalue, rel=0.2)
+    assert (difference.p < 0.05) == (difference.low > 0 or difference.high < 0)
