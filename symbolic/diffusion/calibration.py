@@ -44,6 +44,7 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, importance: np.ndarray, co
 
     gain = max(log_likelihood(factor * scores + prior_weight * prior) - log_likelihood(prior), 0)
     trust_in_counts = min(counts.mean() / _NODES_FOR_PRIOR, 1)
-    trust_in_votes = max(gain / (gain + _HALF_TRUST_GAIN * trust_in_counts), _LEAST_FACTOR / factor)
+    doubt = _HALF_TRUST_GAIN * trust_in_counts
+    trust_in_votes = max(gain**2 / (gain**2 + doubt**2), _LEAST_FACTOR / factor)
     prior_weight = trust_in_votes * prior_weight + 1 - trust_in_votes
     return Calibration(float(trust_in_votes * factor), float(trust_in_counts * prior_weight))
