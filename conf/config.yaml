@@ -16,13 +16,13 @@ hydra:
     dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
   callbacks:
     sweep:
-      _target_: harness.cli.SweepWatcher
+      _target_: harness.cli.main.SweepWatcher
   job_logging:
     formatters:
       simple:
-        (): harness.secrets.RedactingFormatter
+        (): harness.outputs.secrets.RedactingFormatter
       plain:
-        (): harness.terminal.ConsoleFormatter
+        (): harness.cli.terminal.ConsoleFormatter
     handlers:
       console:
         formatter: plain

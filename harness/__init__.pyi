@@ -1,1 +1,1 @@
-from .arxiv_data import load_arxiv as load_arxiv
+from .data.arxiv_data import load_arxiv as load_arxiv

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from hydra import compose, initialize_config_module
 
+from harness.cli.overrides import keep_text
 from harness.comparison import Comparison
 from harness.config import Config, checked
-from harness.overrides import keep_text
 
 
 def configure(overrides: Sequence[str] = ()) -> Config:

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harness.config import AUGMENTED, Config
-from harness.inputs import Inputs
-from harness.methods import neural, voters
-from harness.parsing import graph_terms
-from harness.repeats import content_keys, find_repeats, text_keys
-from harness.sources.load import load_graph
-from harness.split import make_split, reveal_labels
-from symbolic.errors import InputError
+from harness.data.parsing import graph_terms
+from harness.data.sources.load import load_graph
+from harness.data.split import make_split, reveal_labels
+from harness.evaluation.repeats import content_keys, find_repeats, text_keys
+from harness.methods import opponents as neural
+from harness.methods import voters
+from harness.methods.inputs import Inputs
+from symbolic.core.errors import InputError
+from symbolic.core.storage import fingerprint
 from symbolic.method import TEST, UNKNOWN, Prediction, accuracy
-from symbolic.storage import fingerprint
 
 if TYPE_CHECKING:
     from symbolic import DiffusionVoter, Voter
@@ -77,7 +78,7 @@ class Comparison:
 
     def test_accuracies(self, name: str) -> list[float | None]:
         if self.config.data.source == "arxiv" and len(self.test):
-            from harness.arxiv_data import ogb_accuracy
+            from harness.data.arxiv_data import ogb_accuracy
 
             return [ogb_accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
         return [accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
@@ -132,7 +133,7 @@ class Comparison:
         return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
 
     def _augment(self) -> Augmentation:
-        from harness.augment import added_edges
+        from harness.methods.augment import added_edges
 
         settings = self.config.augment
         start, loading = time.perf_counter(), sum(self.inputs.seconds.values())

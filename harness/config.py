@@ -8,13 +8,13 @@ from typing import Any, cast
 from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
-from harness.methods.neural import NeuralConfig, check_neural, gnn_names, neural_names
-from harness.parsing import ParserConfig
-from harness.sources.config import DataConfig
-from harness.split import SplitConfig
-from symbolic.errors import InputError, require_at_least, require_choice
+from harness.data.parsing import ParserConfig
+from harness.data.sources.config import DataConfig
+from harness.data.split import SplitConfig
+from harness.methods.opponents import NeuralConfig, check_neural, gnn_names, neural_names
+from symbolic.core.errors import InputError, require_at_least, require_choice
+from symbolic.core.storage import default_cache_dir
 from symbolic.similarities.names import NAMES
-from symbolic.storage import default_cache_dir
 
 VOTERS = ("voter", "diffusion_voter")
 AUGMENTED = "_augmented"

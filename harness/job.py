@@ -4,18 +4,18 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
+from harness.cli.failures import MethodsFailed
+from harness.cli.interrupts import interruptible, is_interruption, uninterrupted
+from harness.cli.terminal import say, show_table
 from harness.comparison import Comparison
 from harness.config import Config
-from harness.explanations import explain
-from harness.failures import MethodsFailed
-from harness.interrupts import interruptible, is_interruption, uninterrupted
-from harness.provenance import Origin, versions
-from harness.results import Results, describe_data, score, write_json, write_predictions
-from harness.secrets import redact
-from harness.terminal import say, show_table
-from harness.tracking import Tracker
-from harness.wording import accuracy_table, augmentation_lines, headline
-from symbolic.errors import InputError
+from harness.evaluation.results import Results, describe_data, score, write_json, write_predictions
+from harness.evaluation.wording import accuracy_table, augmentation_lines, headline
+from harness.outputs.provenance import Origin, versions
+from harness.outputs.secrets import redact
+from harness.report.explanations import explain
+from harness.tracking.tracker import Tracker
+from symbolic.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Job:
             with interruptible():
                 comparison = Comparison(self.config)
                 if self.config.export:
-                    from harness.export import export_run
+                    from harness.data.export import export_run
 
                     export_run(comparison, in_sweep)
                 if self.config.methods:

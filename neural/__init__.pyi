@@ -1,1 +1,1 @@
-from .transform import AddSimilarityEdges as AddSimilarityEdges
+from .transforms.add_similarity_edges import AddSimilarityEdges as AddSimilarityEdges

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from neural.code_version import code_version
-from symbolic.storage import fingerprint, load_arrays, save_to_cache
+from symbolic.core.storage import fingerprint, load_arrays, save_to_cache
 from symbolic.terms import TermStore
 
 Record = dict[str, Any]  # at least one array, and anything that JSON can hold

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import neural
 import symbolic
-from symbolic.source_files import source_files, stamps, stamps_at_import
-from symbolic.storage import fingerprint
+from symbolic.core.source_files import source_files, stamps, stamps_at_import
+from symbolic.core.storage import fingerprint
 
 # All that do arithmetic for a baseline. PyG hands its work to the last three if they are installed.
 _LIBRARIES = (

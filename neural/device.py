@@ -3,7 +3,7 @@
 import re
 from importlib import metadata
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 def choose_device(setting: str) -> str:

@@ -8,8 +8,8 @@ from scipy import sparse
 from torch_geometric.data import Data
 from torch_geometric.utils import to_edge_index
 
-from symbolic.errors import InputError
-from symbolic.inputs import are_whole, as_array, as_edges, in_order, is_missing, with_unknowns
+from symbolic.core.errors import InputError
+from symbolic.core.validation import are_whole, as_array, as_edges, in_order, is_missing, with_unknowns
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term, TermStore
 

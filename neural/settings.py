@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbolic.errors import InputError, require_at_least, require_choice
+from symbolic.core.errors import InputError, require_at_least, require_choice
 
 KINDS = ("gcn", "sage", "mlp")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import lazy_loader
 
-from symbolic.source_files import stamps_at_import
+from symbolic.core.source_files import stamps_at_import
 
 stamps_at_import(Path(__file__).parent)  # so that the result cache notices an edit made after this import
 

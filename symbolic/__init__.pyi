@@ -1,11 +1,11 @@
+from .core.errors import InputError as InputError
 from .diffusion.voter import DiffusionVoter as DiffusionVoter
-from .errors import InputError as InputError
-from .facts import read_facts as read_facts
-from .facts import write_facts as write_facts
-from .search import most_similar as most_similar
+from .paper.voter import Voter as Voter
+from .prolog.facts import read_facts as read_facts
+from .prolog.facts import write_facts as write_facts
+from .prolog.syntax import parse_term as parse_term
+from .search.nearest import most_similar as most_similar
 from .similarities import similarity as similarity
-from .syntax import parse_term as parse_term
 from .terms import Term as Term
 from .terms import TermStore as TermStore
 from .text.parse import terms_from_text as terms_from_text
-from .voter import Voter as Voter

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from symbolic.arrays import starts_of
-from symbolic.errors import InputError
+from symbolic.core.arrays import starts_of
+from symbolic.core.errors import InputError
 from symbolic.terms import ROOT, TermStore
 
 

@@ -18,9 +18,9 @@ from typing import Any, overload
 import numpy as np
 import numpy.typing as npt
 
-from symbolic.arrays import select_lists, starts_of
-from symbolic.errors import InputError
-from symbolic.inputs import as_positions, in_order
+from symbolic.core.arrays import select_lists, starts_of
+from symbolic.core.errors import InputError
+from symbolic.core.validation import as_positions, in_order
 
 ROOT = "text_term"
 MAX_TERM_SYMBOLS = 50_001  # a root over 50,000 words; the path similarities are quadratic in this at worst

@@ -6,8 +6,8 @@ from typing import Any
 from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
 
-from neural.baselines import OwnModel
-from symbolic.errors import InputError
+from neural.baselines.runner import OwnModel
+from symbolic.core.errors import InputError
 
 
 def load_own_model(name: str, spec: Any) -> OwnModel:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harness.config import SymbolicConfig
-from harness.inputs import Inputs
+from harness.methods.inputs import Inputs
 from symbolic.method import UNKNOWN, Labels, Prediction, accuracy
 from symbolic.terms import ROOT, Term, TermStore
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.comparison import Comparison
-from harness.explanations import explain, telling_nodes
-from harness.results import SPLIT_NAMES
+from harness.evaluation.results import SPLIT_NAMES
+from harness.report.explanations import explain, telling_nodes
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term
 

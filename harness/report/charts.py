@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from harness.evaluation.results import Results
+from harness.evaluation.wording import duration, percent
 from harness.report.diagnosis import Group
-from harness.results import Results
-from harness.wording import duration, percent
 from symbolic.method import Prediction
 
 WIDTH = 9.0  # inches

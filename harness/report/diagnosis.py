@@ -8,9 +8,9 @@ from scipy.sparse import coo_array
 from harness.comparison import Comparison
 from harness.config import SymbolicConfig
 from harness.methods.voters import fit_voter, voter_terms
-from symbolic.ballots import MAJORITY, STEPS
 from symbolic.method import UNKNOWN
-from symbolic.voter import Votes
+from symbolic.paper.ballots import MAJORITY, STEPS
+from symbolic.paper.voter import Votes
 
 MAX_LABELS = 60
 # Content alone scores every peer of every node. Past about half a second's pairs, the test nodes are sampled.

@@ -5,11 +5,11 @@ from typing import Any
 
 from harness.comparison import Comparison
 from harness.config import AUGMENTED
+from harness.evaluation.results import Results
+from harness.evaluation.wording import Table, accuracy_table, augmentation_lines, headline, percent, points, verdict
 from harness.report import charts, diagnosis
 from harness.report.cases import cases
 from harness.report.render import render
-from harness.results import Results
-from harness.wording import Table, accuracy_table, augmentation_lines, headline, percent, points, verdict
 
 _MAX_DRAWN_PAIRS = 6
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from harness.wording import percent
-from symbolic.storage import atomic_path
+from harness.evaluation.wording import percent
+from symbolic.core.storage import atomic_path
 
 
 def render(template: str, path: Path, **values: Any) -> None:

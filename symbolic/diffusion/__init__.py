@@ -1,0 +1,1 @@
+"""The diffusion voter. Start at `voter.py`."""

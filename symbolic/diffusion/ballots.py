@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from symbolic.core.kernels import kernel, lean_kernel
 from symbolic.diffusion.products import add_product, add_rows
-from symbolic.kernels import kernel, lean_kernel
 from symbolic.method import UNKNOWN
 
 _SMALLEST_CHANGE = 1e-3

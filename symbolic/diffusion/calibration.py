@@ -10,9 +10,7 @@ from symbolic.diffusion.weights import fit_weights
 _START, _L2_PENALTY = np.array([1.0, 0.0]), np.array([1.0, 0.3])  # for the scores, and for the prior beside them
 _LEAST_FIT = 0.2  # on pure noise the best factor is negative, which would turn the vote upside down
 _LEAST_FACTOR = 0.1  # so that the votes still decide between equally common labels
-_HALF_TRUST_GAIN = (
-    10.0  # in log-likelihood; noise can gain half of this, as similar nodes vouch for each other
-)
+_HALF_TRUST_GAIN = 10.0  # in log-likelihood; noise can gain half of this, as similar nodes vouch for each other
 _NODES_FOR_PRIOR = 50  # of each label; with fewer, their counts are too rough a guide to fall back on
 
 

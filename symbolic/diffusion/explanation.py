@@ -14,7 +14,7 @@ from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Kind, Source
 from symbolic.diffusion.views import Columns
 from symbolic.diffusion.weights import forms
-from symbolic.naming import Numbering
+from symbolic.graph.naming import Numbering
 
 PRIOR = "how common the labels are"
 _LISTED = 5

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from symbolic.arrays import narrowed, starts_of
-from symbolic.kernels import in_parallel, inline_kernel, kernel, lean_kernel
-from symbolic.prefetch import prefetch
+from symbolic.core.arrays import narrowed, starts_of
+from symbolic.core.kernels import in_parallel, inline_kernel, kernel, lean_kernel
+from symbolic.core.prefetch import prefetch
 
 _ROWS_PER_PIECE = 8192
 _AHEAD = 16  # rows of the dense table are asked for this long before they are added

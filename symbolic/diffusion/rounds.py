@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from symbolic.core.kernels import in_parallel
+from symbolic.core.progress import progress_bar
 from symbolic.diffusion.calibration import calibrate, log_prior
 from symbolic.diffusion.election import Election, Rule
 from symbolic.diffusion.folds import NO_FOLD, HeldOut, deal_folds, hold_out
 from symbolic.diffusion.sources import Electorate, Source
 from symbolic.diffusion.weights import FORMS, fit_weights, label_shift, leave_one_out_scores
-from symbolic.kernels import in_parallel
 from symbolic.method import UNKNOWN
-from symbolic.progress import progress_bar
 
 _FEW_LABELS = 1 / 3  # below this share of known nodes, a third round pays
 _DEFAULT_TOTAL_WEIGHT = 8.0  # shared evenly, where the held-out nodes say nothing

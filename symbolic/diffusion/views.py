@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from symbolic.arrays import starts_of
+from symbolic.core.arrays import starts_of
 from symbolic.diffusion.content import GIST_SYMBOLS
 from symbolic.diffusion.products import compact, largest_of_product, multiply, scaled, squared_lengths, unit_rows
 

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
+from symbolic.core.errors import InputError
+from symbolic.core.validation import as_node, as_nodes
 from symbolic.diffusion.content import Content
 from symbolic.diffusion.explanation import Explanation, explain
 from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Electorate
-from symbolic.errors import InputError
-from symbolic.inputs import as_node, as_nodes
-from symbolic.labelled_graph import as_labelled_graph
+from symbolic.graph.labelled_graph import as_labelled_graph
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term
 

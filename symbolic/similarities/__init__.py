@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 
-from symbolic.errors import require_choice
+from symbolic.core.errors import require_choice
 from symbolic.similarities.base import Options, Similarity
 from symbolic.similarities.names import NAMES
 from symbolic.terms import Term, TermStore

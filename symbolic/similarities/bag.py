@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from symbolic.arrays import longest_list, narrowed, owners_of, starts_of
-from symbolic.kernels import in_parallel
+from symbolic.core.arrays import longest_list, narrowed, owners_of, starts_of
+from symbolic.core.kernels import in_parallel
 from symbolic.similarities import bag_kernels
 from symbolic.similarities.bag_kernels import Bags, Postings
 from symbolic.similarities.base import Scorer, Similarity

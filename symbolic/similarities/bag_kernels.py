@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbolic.kernels import kernel, lean_kernel
+from symbolic.core.kernels import kernel, lean_kernel
 from symbolic.similarities.hashing import find, table_size
 
 JACCARD, ROOT, PLAIN = range(3)  # the formulas that turn an overlap into a score

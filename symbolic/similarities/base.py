@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from symbolic.arrays import starts_of
-from symbolic.errors import InputError, require_at_least, require_choice
+from symbolic.core.arrays import starts_of
+from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.terms import TermStore
 
 MAX_EDGE_DEPTH = 100  # a term has up to this many links for each of its symbols

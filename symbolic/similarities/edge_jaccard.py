@@ -7,7 +7,7 @@ term which is a single atom is linked to itself.
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.core.kernels import lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import JACCARD
 from symbolic.similarities.hashing import pair_key, split_pair_key

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from symbolic.kernels import in_parallel
+from symbolic.core.kernels import in_parallel
 from symbolic.similarities import path_kernels
 from symbolic.similarities.base import LARGE_TERM, Options, Scorer, Similarity
 from symbolic.similarities.path_kernels import Shapes, Workspace

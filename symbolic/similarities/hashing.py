@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.core.kernels import lean_kernel
 
 
 @lean_kernel

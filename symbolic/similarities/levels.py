@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbolic.arrays import select_lists
+from symbolic.core.arrays import select_lists
 from symbolic.similarities.bag import UNWEIGHTED, BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import PLAIN
 from symbolic.similarities.forest_path import ForestPath

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from symbolic.arrays import starts_of
-from symbolic.kernels import lean_kernel
+from symbolic.core.arrays import starts_of
+from symbolic.core.kernels import lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import JACCARD
 

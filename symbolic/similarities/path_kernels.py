@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbolic.kernels import inline_kernel, lean_kernel
+from symbolic.core.kernels import inline_kernel, lean_kernel
 from symbolic.similarities.hashing import extend
 
 _FEWEST_MARKS = 1 << 14

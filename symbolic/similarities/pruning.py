@@ -6,7 +6,7 @@ The arguments that a compound loses become one atom that matches nothing, which 
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.core.kernels import lean_kernel
 from symbolic.similarities.path_kernels import Shapes
 from symbolic.terms import TermStore
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbolic.kernels import lean_kernel
+from symbolic.core.kernels import lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import ROOT
 from symbolic.similarities.hashing import extend

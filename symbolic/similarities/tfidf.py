@@ -10,8 +10,8 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from symbolic.arrays import narrowed, select_lists, starts_of
-from symbolic.kernels import in_parallel, lean_kernel
+from symbolic.core.arrays import narrowed, select_lists, starts_of
+from symbolic.core.kernels import in_parallel, lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
 from symbolic.similarities.bag_kernels import PLAIN, Bags, number_keys
 from symbolic.similarities.hashing import pair_key, split_pair_key

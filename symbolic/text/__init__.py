@@ -1,0 +1,1 @@
+"""From text to terms. Start at `parse.py`."""

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from symbolic.arrays import starts_of
-from symbolic.storage import cached_files, fingerprint, load_arrays, save_to_cache
+from symbolic.core.arrays import starts_of
+from symbolic.core.storage import cached_files, fingerprint, load_arrays, save_to_cache
 from symbolic.terms import TermStore
 
 FORMAT = "terms-v1"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.text.parser import Parser, TextError
 from symbolic.text.trees import CONTENT_TAGS, NO_HEAD, Trees, Word
 

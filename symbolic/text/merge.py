@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from symbolic.arrays import starts_of
-from symbolic.kernels import kernel
+from symbolic.core.arrays import starts_of
+from symbolic.core.kernels import kernel
 from symbolic.terms import MAX_TERM_SYMBOLS, TermStore
 from symbolic.text.parser import TextError
 from symbolic.text.trees import DROPPED, NO_HEAD, Trees

@@ -5,10 +5,10 @@ from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 
-from symbolic.errors import require_at_least
-from symbolic.inputs import in_order
-from symbolic.progress import progress_bar
-from symbolic.storage import default_cache_dir
+from symbolic.core.errors import require_at_least
+from symbolic.core.progress import progress_bar
+from symbolic.core.storage import default_cache_dir
+from symbolic.core.validation import in_order
 from symbolic.terms import TermStore
 from symbolic.text.cache import TermCache, text_key
 from symbolic.text.parser import TextError, identity_of, make_parser

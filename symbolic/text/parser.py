@@ -10,8 +10,8 @@ from typing import ClassVar
 
 import xxhash
 
-from symbolic.errors import InputError, require_choice
-from symbolic.storage import fingerprint
+from symbolic.core.errors import InputError, require_choice
+from symbolic.core.storage import fingerprint
 from symbolic.text.trees import JOINERS, Trees
 
 PARSERS = {

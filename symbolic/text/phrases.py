@@ -10,8 +10,8 @@ import numpy as np
 import regex
 import Stemmer
 
-from symbolic.arrays import owners_of, select_lists
-from symbolic.errors import InputError
+from symbolic.core.arrays import owners_of, select_lists
+from symbolic.core.errors import InputError
 from symbolic.text.parser import Parser
 from symbolic.text.passages import PARAGRAPH_BREAK
 from symbolic.text.trees import DROPPED, NO_HEAD, Lemmas, Trees, normal_form

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 from symbolic.text.parser import Parser, hash_files
 from symbolic.text.passages import passages
 from symbolic.text.trees import NO_HEAD, Trees, Word

@@ -11,7 +11,7 @@ from stanza.models.common.bert_embedding import load_bert
 from stanza.pipeline.core import build_default_config_option, filter_variants
 from stanza.resources import common
 
-from symbolic.errors import InputError, first_line
+from symbolic.core.errors import InputError, first_line
 from symbolic.text.transformer_files import require_tokenizer_settings, require_vocabulary
 
 PROCESSORS = ("tokenize", "pos", "lemma", "depparse")  # Stanza adds mwt where the tokeniser needs it

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symbolic.errors import InputError, first_line, require_choice
+from symbolic.core.errors import InputError, first_line, require_choice
 from symbolic.text.parser import Parser, hash_files
 from symbolic.text.passages import passages
 from symbolic.text.trees import Trees, Word

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 
-from symbolic.errors import InputError
-from symbolic.kernels import thread_count
+from symbolic.core.errors import InputError
+from symbolic.core.kernels import thread_count
 from symbolic.terms import TermStore
 from symbolic.text.cache import compact
 from symbolic.text.merge import merge

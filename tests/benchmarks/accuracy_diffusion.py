@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from harness.api import compare
-from harness.statistics import pooled_difference
+from harness.evaluation.bootstrap import pooled_difference
 from tests.benchmarks.accuracy_neural import OPPONENTS
 from tests.benchmarks.measure import arxiv_facts
 from tests.benchmarks.published import MINILM, accuracies, published

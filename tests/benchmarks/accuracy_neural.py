@@ -5,10 +5,10 @@ import sys
 import numpy as np
 from scipy import stats
 
-from neural.adjacency import undirected
+from neural.models.adjacency import undirected
 from neural.settings import KINDS, Architecture, Schedule
-from neural.torch_learner import TorchLearner
-from neural.training import train
+from neural.training.loop import train
+from neural.training.torch_learner import TorchLearner
 from tests.benchmarks.published import MINILM, accuracies, published
 from tests.shared import GRAPHS
 

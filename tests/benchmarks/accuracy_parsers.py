@@ -2,7 +2,7 @@
 
 import sys
 
-from harness.statistics import pooled_difference
+from harness.evaluation.bootstrap import pooled_difference
 from tests.benchmarks.published import accuracies, published
 from tests.shared import GRAPHS
 

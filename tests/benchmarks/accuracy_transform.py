@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from harness.config import AUGMENTED
-from harness.statistics import pooled_difference
+from harness.evaluation.bootstrap import pooled_difference
 from symbolic.method import UNKNOWN
 from tests.benchmarks.published import accuracies, published
 from tests.shared import GRAPHS

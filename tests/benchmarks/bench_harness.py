@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from harness.api import compare
-from harness.results import score
+from harness.evaluation.results import score
 from symbolic.method import Prediction
 from symbolic.similarities.names import NAMES
 from tests.benchmarks.measure import Row, arxiv_facts, run_process, show

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from neural.adjacency import undirected
+from neural.models.adjacency import undirected
 from neural.settings import KINDS, Architecture
 from symbolic.method import UNKNOWN, Labels
 from tests.benchmarks.measure import Row, run_process, show
@@ -36,11 +36,11 @@ def arxiv(nodes):
 def epoch_seconds(side, kind, nodes):
     arguments = Architecture(kind), *arxiv(int(nodes)), 0.01, 0
     if side == "ours":
-        from neural.cpu_learner import CpuLearner
+        from neural.training.cpu_learner import CpuLearner
 
         learner = CpuLearner(*arguments)
     else:
-        from neural.torch_learner import TorchLearner
+        from neural.training.torch_learner import TorchLearner
 
         learner = TorchLearner(*arguments, device="cpu")
     seconds = []

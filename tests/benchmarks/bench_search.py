@@ -7,9 +7,9 @@ import similaripy
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from harness.sources.files import read_files
+from harness.data.sources.files import read_files
 from symbolic import most_similar, read_facts, terms_from_text
-from symbolic.kernels import thread_count
+from symbolic.core.kernels import thread_count
 from symbolic.similarities import make_similarity
 from tests.benchmarks.measure import Row, best_time, show
 from tests.shared import SHARED

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness.sources.demo import read_demo
-from harness.sources.files import read_files
-from symbolic.edges import clean_edges
+from harness.data.sources.demo import read_demo
+from harness.data.sources.files import read_files
+from symbolic.graph.edges import clean_edges
 from tests.benchmarks.measure import Row, best_time, show
 from tests.shared import SHARED
 

@@ -9,9 +9,9 @@ import bm25s
 import numpy as np
 import Stemmer
 
-from harness.sources.files import read_files
+from harness.data.sources.files import read_files
 from symbolic import terms_from_text
-from symbolic.kernels import thread_count
+from symbolic.core.kernels import thread_count
 from symbolic.text.parser import make_parser
 from tests.benchmarks.measure import WORK, Row, best_time, run_process, show
 from tests.shared import SHARED

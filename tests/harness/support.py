@@ -18,7 +18,7 @@ from unittest import mock
 
 import numpy as np
 
-from harness.cli import main
+from harness.cli.main import main
 from tests.shared import REPOSITORY
 
 QUICK_GNN = ["neural.epochs=8", "neural.runs=2", "neural.hidden=16"]

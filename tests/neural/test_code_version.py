@@ -14,7 +14,7 @@ import numpy as np
 from neural.cache import Cache
 
 def edit():
-    Path("symbolic/arrays.py").write_text(Path("symbolic/arrays.py").read_text())
+    Path("symbolic/core/arrays.py").write_text(Path("symbolic/core/arrays.py").read_text())
 
 def fetch(key="key", meanwhile=lambda: None):
     print(Cache(Path("cache")).fetch(key, lambda: meanwhile() or {"x": np.ones(1)})[1])

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
-from symbolic.errors import InputError
+from symbolic.core.errors import InputError
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.coo_array])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbolic import InputError, Term, TermStore
-from symbolic.storage import load_arrays, save_arrays
+from symbolic.core.storage import load_arrays, save_arrays
 from symbolic.terms import MAX_TERM_SYMBOLS
 from tests.symbolic.twins import random_terms
 

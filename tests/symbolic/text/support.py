@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from symbolic.storage import load_arrays
+from symbolic.core.storage import load_arrays
 from tests.shared import REPOSITORY, shared_path
 
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from symbolic import InputError, terms_from_text
-from symbolic.storage import fingerprint
+from symbolic.core.storage import fingerprint
 from symbolic.text.phrases import PhraseParser
 from symbolic.text.spacy_parser import SpacyParser
 from tests.symbolic.text.support import Recorder, cache_files, cached_count, cora_texts, python, wait_until

@@ -1,0 +1,1 @@
+"""A reader for each value of `data`. Start at `load.py`."""

@@ -1,0 +1,64 @@
+"""From the `data` settings to a graph. Each source is imported only by the runs that use it."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from harness.data.graph import Graph
+from harness.data.sources.config import DataConfig
+from symbolic.core.errors import InputError, require_choice
+from symbolic.graph.edges import clean_edges
+
+SOURCES = ("demo", "files", "facts", "arxiv", "pyg")
+_DROPPED = {"repeated": "repeated", "self_loops": "self-loops", "unknown": "with an unknown id"}
+
+log = logging.getLogger(__name__)
+
+
+def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
+    require_choice("data.source", data.source, SOURCES)
+    graph = _read(data, Path(data.path).expanduser() if data.path else None, cache_dir)
+    dropped = [f"{count:,} {_DROPPED.get(reason, reason)}" for reason, count in graph.dropped.items() if count]
+    if dropped:
+        log.warning("Dropped edges: %s", ", ".join(dropped))
+    return _mirrored(graph) if data.undirected else graph
+
+
+def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
+    if data.source == "demo":
+        from harness.data.sources.demo import read_demo
+
+        if path:
+            raise InputError("data.path is set, but the demo reads no file; add data=files or data=facts")
+        return read_demo(cache_dir)
+    if data.source == "arxiv":
+        from harness.data.sources.arxiv import read_arxiv
+
+        return read_arxiv(path or cache_dir / "arxiv", data.graph_url, data.text_url)
+    if data.source == "pyg":
+        from harness.data.sources.pyg import read_pyg
+
+        return read_pyg(data.dataset, path, cache_dir, data.fold)
+    if data.source == "facts":
+        from harness.data.sources.facts import read_fact_graph
+
+        return read_fact_graph(_required(path, "facts", "a .pro or .pro.gz file"))
+    from harness.data.sources.files import read_files
+
+    folder = _required(path, "files", "a folder with nodes.* and edges.*")
+    return read_files(folder, data.columns, data.encoding, data.max_unknown_edges)
+
+
+def _required(path: Path | None, source: str, what: str) -> Path:
+    if path is None:
+        raise InputError(f"data={source} needs data.path: {what}")
+    return path
+
+
+def _mirrored(graph: Graph) -> Graph:
+    """Follow each edge with its reverse, so that a node meets its neighbours in the order of the input."""
+    pairs = graph.edge_index.T
+    sources, targets = np.ravel(pairs), np.ravel(pairs[:, ::-1])
+    return replace(graph, edge_index=clean_edges(sources, targets, len(graph.ids))[0])

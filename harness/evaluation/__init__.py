@@ -1,0 +1,1 @@
+"""From the methods' scores to figures, intervals and verdicts."""

@@ -1,0 +1,81 @@
+"""What every method may read of a graph: its edges, text, terms and features, but no label and no split."""
+
+from __future__ import annotations
+
+import copy
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.data.graph import Graph
+from symbolic.core.errors import InputError
+from symbolic.method import UNKNOWN
+from symbolic.terms import TermStore
+
+
+class Inputs:
+    """Loads each part on first use, once, and adds the time that took to `seconds`."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        cache_dir: Path,
+        parse: Callable[[Graph], TermStore],
+        featurise: Callable[[Inputs], np.ndarray],
+    ) -> None:
+        self.nodes = len(graph.ids)
+        self.edge_index = graph.edge_index
+        self.cache_dir = cache_dir
+        self.has_text = graph.load_texts is not None
+        self.seconds = {"load": 0.0, "parse": 0.0, "features": 0.0}
+        self._graph = replace(graph, labels=np.full(self.nodes, UNKNOWN), split=None, columns={})
+        self._parse = parse
+        self._featurise = featurise
+        self._loaded: dict[str, Any] = {}
+        self._errors: dict[str, InputError] = {}
+
+    @property
+    def texts(self) -> list[str] | None:
+        return self._once("texts", "load", self._graph.load_texts)
+
+    @property
+    def terms(self) -> TermStore:
+        graph = replace(self._graph, load_texts=lambda: self.texts or []) if self.has_text else self._graph
+        return self._once("terms", "parse", lambda: self._parse(graph))
+
+    @property
+    def own_features(self) -> np.ndarray | None:
+        return self._once("own_features", "features", self._graph.load_features)
+
+    @property
+    def features(self) -> np.ndarray:
+        """The GNNs' input, as `neural.features` chooses it."""
+        return self._once("features", "features", lambda: self._featurise(self))
+
+    def is_loaded(self, part: str) -> bool:
+        """Tell whether `texts`, `terms` or `features` can be read without further work."""
+        return part in self._loaded or (part == "terms" and self._graph.terms is not None)
+
+    def with_edges(self, added: np.ndarray) -> Inputs:
+        """Return these inputs with more edges. What either loads, both have."""
+        augmented = copy.copy(self)
+        augmented.edge_index = np.concatenate([self.edge_index, added], axis=1)
+        return augmented
+
+    def _once(self, part: str, stage: str, load: Callable[[], Any] | None) -> Any:
+        if part in self._errors:  # so that each further method does not repeat a failed download or parse
+            raise self._errors[part]
+        if load is not None and part not in self._loaded:
+            start, counted = time.perf_counter(), sum(self.seconds.values())
+            try:
+                self._loaded[part] = load()
+            except InputError as error:
+                self._errors[part] = error
+                raise
+            nested = sum(self.seconds.values()) - counted  # features may load terms, which may load texts
+            self.seconds[stage] += time.perf_counter() - start - nested
+        return self._loaded.get(part)

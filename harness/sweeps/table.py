@@ -1,0 +1,169 @@
+"""A sweep's jobs as one table: a row for each method and setting, averaged over the splits that differ."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from harness.config import AUGMENTED, VOTERS
+from harness.evaluation.results import Results, deviation
+from harness.evaluation.wording import MISSING, Table, duration, percent
+
+_CHOOSE_THE_SPLIT = ("split.seed", "data.fold")
+_FIRST_SEED = "neural.seed"
+# These change what is run or written, and where, but no method's answers.
+_HOUSEKEEPING = (
+    *("methods", "explain", "export", "report", "summary", "cache_dir", "tracking"),
+    *("parser.workers", "parser.scheduler"),
+)
+# A score that differs by these is luck, or the answer to another question.
+_NOT_RANKED = ("data", "split", "known_labels", "neural.runs", "neural.device")
+
+
+@dataclass
+class Split:
+    """What one method scored on one split, for each distinct seed of the method."""
+
+    job: Results  # the first that used this split
+    seeds: dict[tuple[object, ...], Results] = field(default_factory=dict)
+
+    def mean(self, figure: str) -> float | None:
+        values = [scores[figure] for scores in self.seeds.values() if scores[figure] is not None]
+        return float(np.mean(values)) if values else None
+
+
+@dataclass
+class Row:
+    method: str
+    settings: dict[str, str]  # the swept keys that matter to this method
+    splits: dict[str, Split] = field(default_factory=dict)  # by `split_of`
+    split_choices: set[tuple[str, ...]] = field(default_factory=set)  # the seeds and folds that led to those splits
+
+    @property
+    def name(self) -> str:
+        return " ".join([self.method, *(f"{key}={value}" for key, value in self.settings.items())])
+
+    def add(self, job: Results) -> None:
+        """Count each seed once on each split: with three runs, `neural.seed=0,1` trains seeds 1 and 2 twice."""
+        swept, scores = job["run"]["swept"], job["methods"][self.method]
+        split = self.splits.setdefault(split_of(job), Split(job))
+        self.split_choices.add(tuple(swept.get(key) for key in _CHOOSE_THE_SPLIT))
+        first = 0 if self.method in VOTERS else job["settings"]["neural"]["seed"]
+        own_seeds = [swept[key] for key in swept if is_replicate(key) and key not in (*_CHOOSE_THE_SPLIT, _FIRST_SEED)]
+        for seed, figures in enumerate(scores.get("seeds", [scores]), first):
+            split.seeds.setdefault((seed, *own_seeds), figures)
+
+    def values(self, figure: str, splits: Iterable[str] | None = None) -> np.ndarray:
+        means = [self.splits[split].mean(figure) for split in (self.splits if splits is None else splits)]
+        return np.array([mean for mean in means if mean is not None])
+
+    def mean(self, figure: str, splits: Iterable[str] | None = None) -> float | None:
+        values = self.values(figure, splits)
+        return float(values.mean()) if len(values) else None
+
+
+def split_of(job: Results) -> str:
+    """Identify a job's split by its nodes. Results that lack that fingerprint can only go by the seed and fold."""
+    fold = job["run"]["swept"].get("data.fold")
+    return job.get("data", {}).get("split_fingerprint") or f"seed {job['settings']['split']['seed']}, fold {fold}"
+
+
+def is_replicate(key: str) -> bool:
+    """A seed or a fold repeats an experiment, be it ours or an argument of a user's model or dataset."""
+    return key.rpartition(".")[2] in ("seed", "fold")
+
+
+def sweep_rows(jobs: list[Results]) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for job in jobs:
+        for method in job["methods"]:
+            row = Row(method, {key: value for key, value in job["run"]["swept"].items() if _matters(key, method)})
+            rows.setdefault(row.name, row).add(job)
+    methods = [row.method for row in rows.values()]
+    return sorted(rows.values(), key=lambda row: methods.index(row.method))
+
+
+def mean_and_deviation(values: np.ndarray) -> str:
+    if not len(values):
+        return MISSING
+    return percent(float(values.mean()), deviation(values) if len(values) > 1 else None)
+
+
+def sweep_table(rows: list[Row]) -> Table:
+    keys = list(dict.fromkeys(key for row in rows for key in row.settings))
+    cells = [
+        [
+            row.method,
+            *(row.settings.get(key, "") for key in keys),
+            str(len(row.splits)),
+            mean_and_deviation(row.values("valid_accuracy")),
+            mean_and_deviation(row.values("test_accuracy")),
+            duration(row.values("seconds").mean()) + (" (reused)" if row.values("reused").any() else ""),
+        ]
+        for row in rows
+    ]
+    header = ["method", *keys, "splits", "validation", "test", "time"]
+    return Table("All jobs", header, cells, 1 + len(keys), split_notes(rows))
+
+
+def split_notes(rows: list[Row]) -> list[str]:
+    notes = []
+    if any(len(row.splits) > 1 for row in rows):
+        notes.append("± is the deviation over splits.")
+    if any(len(row.split_choices) > len(row.splits) for row in rows):
+        notes.append("Seeds or folds that gave the same split count once. The data may bring its own split.")
+    if any(_FIRST_SEED in split.job["run"]["swept"] for row in rows for split in row.splits.values()):
+        notes.append("On each split, a network's score is the mean over all its distinct seeds.")
+    if len({frozenset(row.splits) for row in rows}) > 1:
+        notes.append("Not all of these figures come from the same splits.")
+    return notes
+
+
+def best_settings(rows: list[Row]) -> list[str]:
+    """Name each method's best setting by validation accuracy, among the rows that share their data and protocol."""
+    rivals: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.mean("valid_accuracy") is not None:
+            rivals[row.method, *(value for key, value in row.settings.items() if not _is_ranked(key))].append(row)
+    lines = [_verdict(group) for group in rivals.values() if len(group) > 1]
+    if any(row.mean("valid_accuracy") is None for row in rows):
+        lines.append("Rows without a validation score are not ranked, as test accuracy never chooses a setting.")
+    return lines
+
+
+def _verdict(rivals: list[Row]) -> str:
+    """Rank on the splits that every rival has, so that none wins by missing a hard one."""
+    scored = [
+        {name for name, split in row.splits.items() if split.mean("valid_accuracy") is not None} for row in rivals
+    ]
+    shared = sorted(set.intersection(*scored))
+    if not shared:
+        return f"These are not ranked, as no split has a score for them all: {', '.join(row.name for row in rivals)}."
+    scores = [float(row.values("valid_accuracy", shared).mean()) for row in rivals]
+    best = [row for row, score in zip(rivals, scores, strict=True) if math.isclose(score, max(scores))]
+    where = ""
+    if any(len(row.splits) > len(shared) for row in rivals):
+        where = f", on the {len(shared)} split{'s' * (len(shared) > 1)} that all settings share"
+    if len(best) > 1:
+        return f"A tie in validation accuracy, at {percent(max(scores))}{where}: {', '.join(row.name for row in best)}."
+    return (
+        f"Best by validation accuracy{where}: {best[0].name} "
+        f"(validation {percent(max(scores))}, test {percent(best[0].mean('test_accuracy', shared))})."
+    )
+
+
+def _matters(key: str, method: str) -> bool:
+    """Tell whether a key sets a method's rows apart, so that the GCN is listed once in a sweep of similarities."""
+    section = key.partition(".")[0]
+    by_section = {"symbolic": method == "voter", "neural": method not in VOTERS, "augment": method.endswith(AUGMENTED)}
+    return not is_replicate(key) and not _is_under(key, _HOUSEKEEPING) and by_section.get(section, True)
+
+
+def _is_ranked(key: str) -> bool:
+    return key == "data.undirected" or not _is_under(key, _NOT_RANKED)
+
+
+def _is_under(key: str, names: tuple[str, ...]) -> bool:
+    return key in names or key.partition(".")[0] in names

@@ -1,0 +1,1 @@
+"""The voters' opponents. Start at `runner.py`."""

@@ -1,0 +1,1 @@
+"""From a node's content to a vector."""

@@ -1,0 +1,1 @@
+"""OGB's networks, on PyG's layers and for the CPU."""

@@ -1,0 +1,1 @@
+"""The PyG transform that links similar nodes."""

@@ -1,0 +1,1 @@
+"""A labelled graph as the voters take it."""

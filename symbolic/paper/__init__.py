@@ -1,0 +1,1 @@
+"""The voter of Tarau (2022)."""

@@ -1,0 +1,1 @@
+"""Prolog's syntax, and graphs as files of facts."""

@@ -1,0 +1,1 @@
+"""Each term's most similar terms."""
