@@ -16,6 +16,7 @@ from harness.data.split import make_split, reveal_labels
 from harness.evaluation.repeats import content_keys, find_repeats, text_keys
 from harness.methods import opponents as neural
 from harness.methods import voters
+from harness.methods.content import load_features
 from harness.methods.inputs import Inputs
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
@@ -45,7 +46,7 @@ class Comparison:
             self.graph,
             config.cache,
             parse=lambda graph: graph_terms(graph, config.parser, config.cache),
-            featurise=lambda inputs: neural.load_features(inputs, config.neural),
+            featurise=lambda inputs: load_features(inputs, config.neural.features, config.neural.device),
         )
         self.inputs.seconds["load"] = time.perf_counter() - start
         self.predictions: dict[str, list[Prediction]] = {}

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
+from harness.methods.content import linear_content
 from harness.methods.inputs import Inputs
 from harness.methods.own_model import load_own_model
-from neural.baselines.runner import Baselines, Content, OwnModel, lsa_features
+from neural.baselines.runner import Baselines, OwnModel
 from neural.device import choose_device
 from neural.settings import KINDS, Architecture, Schedule
 from symbolic.core.errors import InputError, require_at_least
 from symbolic.method import Labels, Prediction
 
 _BUILT_IN = (*KINDS, "linear", "label_prop", "correct_smooth")
-_LEAST_DEVIATION = 0.1
 
 
 @dataclass
@@ -55,20 +53,6 @@ def check_neural(config: NeuralConfig, methods: Sequence[str]) -> None:
             _model(name, config)
 
 
-def load_features(inputs: Inputs, config: NeuralConfig) -> np.ndarray:
-    """Return the networks' input."""
-    if config.features == "auto" and inputs.own_features is not None:
-        return _own_features(inputs)
-    if config.features in ("auto", "lsa"):
-        return lsa_features(_spaced_texts(inputs) or inputs.terms, inputs.cache_dir)
-    if not (texts := _texts(inputs)):
-        raise InputError(f"neural.features={config.features} embeds text, and this data has none; use auto or lsa")
-    from neural.features.embeddings import embed
-    from neural.features.scaling import centred
-
-    return centred(embed(texts, config.features, inputs.cache_dir, config.device))
-
-
 def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list[Prediction]:
     """Return a prediction for each seed, or just one from a method that draws nothing at random."""
     baselines = Baselines(inputs.edge_index, labels, inputs.cache_dir)
@@ -76,7 +60,7 @@ def run(name: str, inputs: Inputs, labels: Labels, config: NeuralConfig) -> list
         return [baselines.label_prop()]
     if name in ("linear", "correct_smooth"):
         method = baselines.linear if name == "linear" else baselines.correct_smooth
-        prediction = method(_linear_content(inputs))
+        prediction = method(linear_content(inputs))
         inputs.seconds["features"] += baselines.feature_seconds
         return [prediction]
     model, schedule, device = _model(name, config), _schedule(config), choose_device(config.device)
@@ -92,39 +76,3 @@ def _model(name: str, config: NeuralConfig) -> Architecture | OwnModel:
     if name in KINDS:
         return Architecture(name, config.layers, config.hidden, config.dropout)
     return load_own_model(name, config.models[name])
-
-
-def _texts(inputs: Inputs) -> list[str] | None:
-    """A column of empty texts is no text: the terms may still come from elsewhere."""
-    return inputs.texts if any(inputs.texts or ()) else None
-
-
-def _spaced_texts(inputs: Inputs) -> list[str] | None:
-    """TF-IDF splits words at spaces, so in a script that has none it must read the parser's words instead."""
-    from symbolic.text.phrases import is_unspaced
-
-    texts = _texts(inputs)
-    return (
-        None
-        if texts is None or is_unspaced(" ".join(text[:200] for text in texts[:: 1 + len(texts) // 500]))
-        else texts
-    )
-
-
-def _own_features(inputs: Inputs) -> np.ndarray:
-    x = np.ascontiguousarray(inputs.own_features, np.float32)
-    if not (finite := np.isfinite(x).all(axis=1)).all():
-        raise InputError(f"the data's features hold NaN or infinity, first in row {finite.argmin()}")
-    # Batch norm would hide smaller values for so many epochs that early stopping ends the run.
-    deviation = float(x.std(dtype=np.float64))
-    return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x
-
-
-def _linear_content(inputs: Inputs) -> Content:
-    from symbolic.bag_of_words import is_bag_of_words
-
-    if _texts(inputs):
-        return _spaced_texts(inputs) or inputs.terms
-    if inputs.own_features is None or is_bag_of_words(inputs.own_features):
-        return inputs.terms
-    return _own_features(inputs)

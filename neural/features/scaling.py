@@ -1,16 +1,28 @@
-"""The scale that text features get before a network reads them."""
+"""The scale that features get before a model reads them.
+
+Batch norm's running variance starts at 1, so on much smaller inputs evaluation is blind for dozens of epochs, and early
+stopping ends the run.
+"""
 
 import numpy as np
+
+_LEAST_DEVIATION = 0.1  # that batch norm catches up with in time
+_ROUNDING_ERROR = 1e-5  # as a share of the largest value
 
 
 def centred(x: np.ndarray) -> np.ndarray:
     """Give each column a mean of 0, and the whole a deviation of 1. Rows that are all alike become ones.
 
-    Batch norm's running variance starts at 1, so on much smaller inputs evaluation is blind for dozens of epochs.
     Scaling each column by itself would inflate the weak directions, which costs accuracy when labels are few.
     """
     offsets = x - x.mean(axis=0, dtype=np.float64).astype(np.float32)
     deviation = float(offsets.std(dtype=np.float64))
-    if deviation <= 1e-5 * abs(x).max():
+    if deviation <= _ROUNDING_ERROR * abs(x).max():
         return np.ones(x.shape, np.float32)
     return np.ascontiguousarray(offsets / deviation, np.float32)
+
+
+def enlarged_if_tiny(x: np.ndarray) -> np.ndarray:
+    """Leave a data set's own features as they are, unless they are too small for batch norm."""
+    deviation = float(x.std(dtype=np.float64))
+    return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x

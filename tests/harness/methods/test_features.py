@@ -4,8 +4,8 @@ import numpy as np
 
 from harness.api import compare
 from harness.data.graph import Graph
+from harness.methods.content import load_features
 from harness.methods.inputs import Inputs
-from harness.methods.opponents import NeuralConfig, load_features
 
 
 def test_chinese_text_reaches_the_baselines(tmp_path):
@@ -19,7 +19,7 @@ def test_chinese_text_reaches_the_baselines(tmp_path):
 def test_only_tiny_features_are_scaled(tmp_path):
     def given(x):
         graph = Graph("two", ["a", "b"], np.empty((2, 0), int), np.arange(2), ["p", "q"], load_features=lambda: x)
-        return load_features(Inputs(graph, tmp_path, None, None), NeuralConfig())
+        return load_features(Inputs(graph, tmp_path, None, None), "auto", "cpu")
 
     x = np.array([[1], [-1]], np.float32)
     np.testing.assert_array_equal(given(x / 4), x / 4)
