@@ -48,6 +48,8 @@ hydra:
         python -m harness -m symbolic.sim=mock,termlet     a sweep, with one closing table
         python -m harness +experiment=paper                the paper's tables
     footer: |
-      methods:       voter, diffusion_voter, gcn, sage, mlp, linear, label_prop, correct_smooth
+      methods:
+      ${termvote_methods:}
+      metric:        accuracy, macro_f1, roc_auc, average_precision
       symbolic.sim:  node_jaccard, mock, termlet, shared_path, forest_path, edge_jaccard, tfidf
       docs/configuration.md describes every key. --hydra-help lists Hydra's own flags.

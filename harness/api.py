@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from hydra import compose, initialize_config_module
 
+from harness.cli.composed import checked
 from harness.cli.overrides import keep_text
 from harness.comparison import Comparison
-from harness.config import Config, checked
+from harness.config import Config
+from harness.data.sources.load import load_graph
 
 
 def configure(overrides: Sequence[str] = ()) -> Config:
@@ -17,11 +19,11 @@ def configure(overrides: Sequence[str] = ()) -> Config:
 
 def prepare(overrides: Sequence[str] = ()) -> Comparison:
     """Load and split the graph, and run nothing yet."""
-    return Comparison(configure(overrides))
+    config = configure(overrides)
+    return Comparison(load_graph(config.data, config.cache), config)
 
 
 def compare(overrides: Sequence[str] = ()) -> Comparison:
     comparison = prepare(overrides)
-    for name in comparison.config.method_names:
-        comparison.run(name)
+    comparison.run_all()
     return comparison

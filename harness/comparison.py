@@ -1,46 +1,41 @@
-"""One graph, one split, and the methods run on it. Test labels meet predictions here and nowhere else."""
+"""One graph, one split, and the methods run on it."""
 
-from __future__ import annotations
-
-import time
-from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.config import AUGMENTED, Config
+from harness.checks import check
+from harness.config import Config
+from harness.data.graph import Graph
 from harness.data.parsing import graph_terms
-from harness.data.sources.load import load_graph
 from harness.data.split import make_split, reveal_labels
 from harness.evaluation.repeats import content_keys, find_repeats, text_keys
-from harness.methods import opponents as neural
-from harness.methods import voters
+from harness.evaluation.scoring import Scorer, mean_of_measured, require_measurable
 from harness.methods.content import load_features
 from harness.methods.inputs import Inputs
+from harness.methods.registry import chosen_methods
+from harness.methods.twins import Augmentation, Twin
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
-from symbolic.method import TEST, UNKNOWN, Prediction, accuracy
-
-if TYPE_CHECKING:
-    from symbolic import DiffusionVoter, Voter
-
-
-@dataclass(frozen=True)
-class Augmentation:
-    edges: np.ndarray
-    seconds: float
+from symbolic.method import TEST, UNKNOWN, Prediction
 
 
 class Comparison:
-    def __init__(self, config: Config) -> None:
-        start = time.perf_counter()
-        self.config = config
-        self.source = load_graph(config.data, config.cache)
-        self.split = make_split(self.source, config.split)
-        self.graph, self.labels = reveal_labels(self.source, self.split, refit=config.known_labels == "train_valid")
+    """Splits the graph, and runs nothing yet. `config.data` is not read: it only says how the graph was loaded."""
+
+    def __init__(self, graph: Graph, config: Config) -> None:
+        check(config)
+        self.source, self.config = graph, config
+        self.methods = chosen_methods(config)
+        self.split = make_split(graph, config.split)
+        self.graph, self.labels = reveal_labels(graph, self.split, config.known_labels == "train_valid", config.metric)
         self.test = np.flatnonzero(self.split == TEST)
         self.truth = self.graph.labels[self.test]
+        self.scorer = Scorer(self.test, self.truth, self.labels)
+        require_measurable(self.labels.metric, self.truth, "test", self.graph.label_names)
+        if any(method.chooses for method in self.methods.values()):
+            valid = self.labels.valid[self.labels.valid_nodes]
+            require_measurable(self.labels.metric, valid, "validation", self.graph.label_names)
         self.explained = self._find(config.explain)
         self.inputs = Inputs(
             self.graph,
@@ -48,68 +43,57 @@ class Comparison:
             parse=lambda graph: graph_terms(graph, config.parser, config.cache),
             featurise=lambda inputs: load_features(inputs, config.neural.features, config.neural.device),
         )
-        self.inputs.seconds["load"] = time.perf_counter() - start
+        self.inputs.seconds["load"] = graph.load_seconds
         self.predictions: dict[str, list[Prediction]] = {}
-        self.voter: Voter | None = None
-        self.diffusion_voter: DiffusionVoter | None = None
-        self.augmentation: Augmentation | None = None
-        self.limits: dict[str, float | None] = {"network": None, "content": None}
+        self.settings_read: dict[str, tuple[str, ...]] = {}  # the keys that can have changed each method's answers
+        self.limits: dict[str, dict[str, float]] = {}  # of the methods that have any
 
     def run(self, name: str) -> None:
-        """Run one of `config.method_names`, and keep a prediction for each of its seeds."""
-        if name == "voter":
-            prediction, self.voter = voters.run_voter(self.inputs, self.labels, self.config.symbolic)
-            self.predictions[name] = [prediction]
-            if len(self.test):
-                self.limits.update(self.voter.limits(self.test, self.truth))
-        elif name == "diffusion_voter":
-            prediction, self.diffusion_voter = voters.run_diffusion_voter(self.inputs, self.labels)
-            self.predictions[name] = [prediction]
-        elif name.endswith(AUGMENTED):
-            added = self.augmentation = self.augmentation or self._augment()
-            inputs = self.inputs.with_edges(added.edges)
-            seeds = neural.run(name.removesuffix(AUGMENTED), inputs, self.labels, self.config.neural)
-            self.predictions[name] = [replace(seed, seconds=seed.seconds + added.seconds) for seed in seeds]
-        else:
-            self.predictions[name] = neural.run(name, self.inputs, self.labels, self.config.neural)
+        """Run one of `methods`, and keep a prediction for each of its seeds."""
+        method, first_read = self.methods[name], len(self.inputs.reads)
+        seeds = [method.predict(self.inputs, self.labels, seed) for seed in self.seeds(name)]
+        # A network's features come from terms only on some graphs.
+        self.settings_read[name] = (*method.settings, *["parser"] * ("terms" in self.inputs.reads[first_read:]))
+        if len(self.test) and (limits := method.limits(self.test, self.truth)):
+            self.limits[name] = limits
+        self.predictions[name] = seeds
+
+    def run_all(self) -> None:
+        for name in self.methods:
+            self.run(name)
+
+    def seeds(self, name: str) -> range:
+        first, runs = self.config.neural.seed, self.config.neural.runs
+        return range(first, first + runs) if self.methods[name].has_seeds else range(1)
+
+    def test_score(self, name: str, metric: str | None = None) -> float | None:
+        """Return the mean over seeds, by the comparison's metric unless another is named."""
+        return self.scorer.mean(self.predictions[name], metric)
+
+    def test_accuracy(self, name: str) -> float | None:
+        return self.test_score(name, "accuracy")
+
+    def valid_score(self, name: str, metric: str | None = None) -> float | None:
+        return mean_of_measured([seed.validation.get(metric or self.config.metric) for seed in self.predictions[name]])
 
     def correct(self, name: str) -> np.ndarray:
         """Return a boolean `[seeds, test nodes]` array."""
         return np.array([seed.labels[self.test] == self.truth for seed in self.predictions[name]])
 
-    def test_accuracies(self, name: str) -> list[float | None]:
-        if self.config.data.source == "arxiv" and len(self.test):
-            from harness.data.arxiv_data import ogb_accuracy
+    @property
+    def twins(self) -> list[Twin]:
+        """The augmented twins that have run."""
+        ran = (self.methods[name] for name in self.predictions)
+        return [method for method in ran if isinstance(method, Twin)]
 
-            return [ogb_accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
-        return [accuracy(seed.labels[self.test], self.truth) for seed in self.predictions[name]]
-
-    def test_accuracy(self, name: str) -> float | None:
-        return _mean(self.test_accuracies(name))
-
-    def valid_accuracy(self, name: str) -> float | None:
-        return _mean([seed.valid_accuracy for seed in self.predictions[name]])
-
-    def seconds(self, name: str) -> float:
-        """Return the mean time of one seed."""
-        return float(np.mean([seed.seconds for seed in self.predictions[name]]))
-
-    @cached_property
-    def majority_correct(self) -> np.ndarray:
-        """How right the commonest known label is for each test node.
-
-        The validation labels break a tie. Labels that are still tied share the answer, so they get their mean score.
-        """
-        tied = np.arange(self.labels.classes)
-        for labels in (self.labels.known, self.labels.valid):
-            counts = np.bincount(labels[labels != UNKNOWN], minlength=self.labels.classes)[tied]
-            tied = tied[counts == counts.max()]
-        return np.isin(self.truth, tied) / len(tied)
+    @property
+    def augmentation(self) -> Augmentation | None:
+        return self.twins[0].augmentation if self.twins else None
 
     @property
     def repeats(self) -> np.ndarray | None:
         """Whether each test node repeats a known node's content, or None if that would take a download."""
-        if self.config.data.source == "arxiv" and not self.inputs.is_loaded("texts"):
+        if self.source.downloads_texts and not self.inputs.is_loaded("texts"):
             return None
         return self._repeats
 
@@ -129,17 +113,9 @@ class Comparison:
         content: list[object] = []
         if graph.terms is not None:
             content = list(graph.terms.to_arrays().values())
-        elif self.config.data.source != "arxiv":  # its text is a download that some methods never need
+        elif not graph.downloads_texts:
             content = [self.inputs.texts if self.inputs.has_text else self.inputs.own_features]
         return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
-
-    def _augment(self) -> Augmentation:
-        from harness.methods.augment import added_edges
-
-        settings = self.config.augment
-        start, loading = time.perf_counter(), sum(self.inputs.seconds.values())
-        edges = added_edges(settings.kind, self.inputs, self.labels, settings.sim, settings.k)
-        return Augmentation(edges, time.perf_counter() - start - (sum(self.inputs.seconds.values()) - loading))
 
     def _find(self, ids: list[str]) -> list[int]:
         try:
@@ -148,8 +124,3 @@ class Comparison:
             missing = next(wanted for wanted in ids if wanted not in self.graph.ids)
             examples = ", ".join(map(repr, self.graph.ids[:3]))
             raise InputError(f"explain: no node has the id {missing!r}; the first ids are {examples}") from None
-
-
-def _mean(values: list[float | None]) -> float | None:
-    measured = [value for value in values if value is not None]
-    return float(np.mean(measured)) if measured else None

@@ -9,8 +9,10 @@ from harness.cli.interrupts import interruptible, is_interruption, uninterrupted
 from harness.cli.terminal import say, show_table
 from harness.comparison import Comparison
 from harness.config import Config
-from harness.evaluation.results import Results, describe_data, score, write_json, write_predictions
-from harness.evaluation.wording import accuracy_table, augmentation_lines, headline
+from harness.data.sources.load import load_graph
+from harness.evaluation.results import Results, Scoreboard, describe_data
+from harness.evaluation.wording import augmentation_lines, headline, score_table
+from harness.outputs.files import write_json, write_predictions
 from harness.outputs.provenance import Origin, versions
 from harness.outputs.secrets import redact
 from harness.report.explanations import explain
@@ -31,14 +33,15 @@ class Job:
         status = "FAILED"
         try:
             with interruptible():
-                comparison = Comparison(self.config)
+                comparison = Comparison(load_graph(self.config.data, self.config.cache), self.config)
+                self._scoreboard = Scoreboard(comparison)
                 if self.config.export:
                     from harness.data.export import export_run
 
                     export_run(comparison, in_sweep)
                 if self.config.methods:
-                    self.tracker.start(describe_data(comparison))
-                for name in self.config.method_names:
+                    self.tracker.start(describe_data(comparison), list(comparison.methods.values()))
+                for name in comparison.methods:
                     self._run_method(comparison, name)
                 if comparison.predictions:
                     self._conclude(comparison, in_sweep)
@@ -57,21 +60,20 @@ class Job:
 
     def _run_method(self, comparison: Comparison, name: str) -> None:
         log.info("Running %s", name)
-        self.tracker.start_method(name)
+        self.tracker.start_method(comparison.methods[name])
         try:
             comparison.run(name)
         except Exception as error:
             if is_interruption(error):
                 raise
             self.failures[name] = self._describe(error)
-            comparison.predictions.pop(name, None)
             log.info("%s failed", name, exc_info=True)
             self.tracker.fail_method(name, self.failures[name])
             if self.results:
                 self._save(comparison)
         else:
             self._save(comparison)
-            self.tracker.finish_method(name, self.results, comparison.predictions[name])
+            self.tracker.finish_method(comparison.methods[name], self.results, comparison.predictions[name])
 
     def _describe(self, error: Exception) -> str:
         if isinstance(error, InputError):
@@ -80,9 +82,9 @@ class Job:
 
     def _save(self, comparison: Comparison) -> None:
         with uninterrupted():
-            waiting = set(self.config.method_names) - set(comparison.predictions)
+            waiting = comparison.methods.keys() - comparison.predictions.keys()
             run = asdict(self.origin) | {"mlflow_run": self.tracker.parent, "versions": versions()}
-            self.results = score(comparison) | {"complete": not waiting, "failed": self.failures, "run": run}
+            self.results = self._scoreboard.results() | {"complete": not waiting, "failed": self.failures, "run": run}
             self.results["settings"] = _redacted(asdict(self.config))
             write_predictions(self.folder / "predictions.csv", comparison)
             write_json(self.folder / "results.json", self.results)
@@ -100,7 +102,7 @@ class Job:
                 say("", f"{method}: {explanation.describe(comparison.graph.ids, comparison.graph.label_names)}")
         if in_sweep:
             return
-        show_table(accuracy_table(self.results))
+        show_table(score_table(self.results))
         added = self.results["augmentation"]
         say("", headline(self.results), *(augmentation_lines(added) if added else []))
         say("", f"Wrote {', '.join(file.name for file in files)} in {self.folder}")

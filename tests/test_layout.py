@@ -47,6 +47,11 @@ def test_each_dependency_is_declared_and_used():
     assert declared - set().union(*providers.values()) == set()
 
 
+@pytest.mark.parametrize("package", FORBIDDEN)
+def test_a_package_has_few_loose_modules(package):
+    assert len(list((REPOSITORY / package).glob("*.py"))) <= 8
+
+
 def test_every_package_ships():
     folders = [path.parent for package in FORBIDDEN for path in (REPOSITORY / package).rglob("__init__.py")]
     packages = {".".join(folder.relative_to(REPOSITORY).parts) for folder in folders}

@@ -15,11 +15,11 @@ from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from harness.cli.composed import checked
 from harness.cli.failures import EXPECTED, message
 from harness.cli.interrupts import interruptible
 from harness.cli.launch_folder import anchor_paths
 from harness.cli.overrides import keep_text, preset_sweeps, swept_values
-from harness.config import checked
 from harness.job import Job
 from harness.outputs.job_record import recorded
 from harness.outputs.provenance import Origin, new_id

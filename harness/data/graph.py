@@ -23,6 +23,8 @@ class Graph:
     load_features: Callable[[], np.ndarray] | None = None  # the data's own, float32 [nodes, dimensions]
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
     dropped: dict[str, int] = field(default_factory=dict)  # edges left out on loading, by reason
+    downloads_texts: bool = False  # then they are read only for a method that needs them
+    load_seconds: float = 0.0
 
 
 def join_texts(*fields: Iterable[str]) -> list[str]:

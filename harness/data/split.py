@@ -53,7 +53,9 @@ def make_split(graph: Graph, config: SplitConfig) -> np.ndarray:
     return split
 
 
-def reveal_labels(graph: Graph, split: np.ndarray, refit: bool = False) -> tuple[Graph, Labels]:
+def reveal_labels(
+    graph: Graph, split: np.ndarray, refit: bool = False, metric: str = "accuracy"
+) -> tuple[Graph, Labels]:
     """Return the labels that methods may use, and the graph renumbered to match them. Score against that graph.
 
     Labels that no training or validation node has move to the end, past `Labels.classes`, so that neither the
@@ -65,7 +67,7 @@ def reveal_labels(graph: Graph, split: np.ndarray, refit: bool = False) -> tuple
     labels = np.append(np.argsort(order), UNKNOWN)[graph.labels]
     train, valid = (np.where(split == part, labels, UNKNOWN) for part in (TRAIN, VALID))
     renumbered = replace(graph, labels=labels, label_names=[graph.label_names[label] for label in order])
-    return renumbered, Labels(train, valid, int(seen.sum()), refit)
+    return renumbered, Labels(train, valid, int(seen.sum()), refit, metric)
 
 
 def _sixty_twenty(size: int) -> tuple[int, int]:

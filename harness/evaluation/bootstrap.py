@@ -1,14 +1,16 @@
-"""Intervals and significance for accuracies, by a Bayesian bootstrap (Rubin 1981) over test nodes and seeds.
+"""Intervals and significance, by a Bayesian bootstrap (Rubin 1981) over test nodes and seeds.
 
-Every function takes `[seeds, nodes]` arrays that say which test nodes each seed got right.
+Every function takes `[seeds, nodes]` arrays of the test nodes' contributions to a metric, whose mean is that metric.
+For accuracy they say which nodes each seed got right. `nodes` is the metric's effective number of them.
 
 A plain bootstrap never draws an outcome that it has not seen, so a few nodes that are all right would leave it no
-doubt. Each bound therefore allows for one more node that goes against it. For one seed, that gives Clopper and
-Pearson's interval, and for two methods McNemar's exact test.
+doubt. Each bound therefore allows for one more node that goes against it. For one seed's accuracy, that gives
+Clopper and Pearson's interval, and for two methods McNemar's exact test.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,7 @@ _MAX_KINDS = 64  # of outcome; past this, drawing weights is slow and their norm
 
 @dataclass(frozen=True)
 class Difference:
-    """One accuracy minus another, with its 95% interval and its two-sided p-value."""
+    """One score minus another, with its 95% interval and its two-sided p-value."""
 
     mean: float
     low: float
@@ -27,19 +29,20 @@ class Difference:
     p: float
 
 
-def accuracy_interval(correct: np.ndarray) -> tuple[float, float]:
-    random, correct = np.random.default_rng(0), np.atleast_2d(correct)
-    resampled = _resample(correct, np.zeros_like(correct[:1]), random)
-    low, high = _bounds(*_with_contrary_node(resampled, correct.shape[1], worst=0, random=random))
-    return min(low, float(correct.mean())), max(high, float(correct.mean()))
+def interval(contributions: np.ndarray, nodes: float | None = None) -> tuple[float, float]:
+    random, contributions = np.random.default_rng(0), np.atleast_2d(contributions)
+    resampled = _resample(contributions, np.zeros_like(contributions[:1]), random)
+    low, high = _bounds(*_with_contrary_node(resampled, nodes or contributions.shape[1], worst=0, random=random))
+    score = float(np.clip(contributions.mean(), 0, 1))
+    return min(low, score), max(high, score)
 
 
-def paired_difference(first: np.ndarray, second: np.ndarray) -> Difference:
+def paired_difference(first: np.ndarray, second: np.ndarray, nodes: float | None = None) -> Difference:
     """Compare two methods on the same nodes. Their seeds are paired too, if they have equally many."""
-    return pooled_difference([(first, second)])
+    return pooled_difference([(first, second)], nodes)
 
 
-def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Difference:
+def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]], nodes: float | None = None) -> Difference:
     """Compare two methods by their mean difference over several splits or graphs, each resampled on its own.
 
     Splits of one graph share test nodes, so their interval is somewhat narrower than independent data would give.
@@ -47,7 +50,7 @@ def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> Differe
     random = np.random.default_rng(0)
     pairs = [(np.atleast_2d(first), np.atleast_2d(second)) for first, second in pairs]
     resampled = np.mean([_resample(first, second, random) for first, second in pairs], axis=0)
-    nodes = sum(first.shape[1] for first, _ in pairs)
+    nodes = nodes or sum(first.shape[1] for first, _ in pairs)
     lowered, raised = _with_contrary_node(resampled, nodes, worst=-1, random=random)
     tail = int(min(np.sum(lowered <= 0), np.sum(raised >= 0)))
     mean = np.mean([first.mean() - second.mean() for first, second in pairs])
@@ -60,6 +63,15 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1).tolist()
+
+
+def difference_between(differences: list[dict[str, Any]], first: str, second: str) -> dict[str, float]:
+    """Look up `first` minus `second`. A pair is tested once, so that it has one verdict wherever it is shown."""
+    pair = next(pair for pair in differences if {pair["first"], pair["second"]} == {first, second})
+    figures = {key: pair[key] for key in ("mean", "low", "high", "p", "p_holm")}
+    if pair["first"] == first:
+        return figures
+    return figures | {"mean": 0.0 - pair["mean"], "low": -pair["high"], "high": -pair["low"]}
 
 
 def _with_contrary_node(
@@ -76,7 +88,7 @@ def _bounds(lowered: np.ndarray, raised: np.ndarray) -> tuple[float, float]:
 
 
 def _resample(first: np.ndarray, second: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Return the difference in accuracy under each resampling of the nodes and the seeds."""
+    """Return the difference under each resampling of the nodes and the seeds."""
     first_seeds = _seed_shares(len(first), random)
     second_seeds = first_seeds if len(first) == len(second) else _seed_shares(len(second), random)
     seed_weights = np.hstack([first_seeds, -second_seeds])

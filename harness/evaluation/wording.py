@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from harness.evaluation.bootstrap import LEVEL
+from harness.evaluation.bootstrap import LEVEL, difference_between
+from symbolic.metrics import METRICS, Accuracy
 
 MISSING = "–"
 _NOTABLE_INFLATION = 0.01  # of the best score, by repeated content; a smaller one is left to the table
@@ -43,39 +44,74 @@ def verdict(difference: dict[str, float]) -> str:
     return ("significant" if p < LEVEL else "could be chance") + (", p < 0.001" if p < 0.001 else f", p = {p:.2g}")
 
 
+def metric_title(results: dict[str, Any]) -> str:
+    return METRICS[results["metric"]].title
+
+
 def headline(results: dict[str, Any]) -> str:
-    data, methods = results["data"], results["methods"]
+    data = results["data"]
     if not data["split"]["test"]:
         return f"{data['name']} has no labelled test nodes, so the methods predict but are not scored."
-    best = results["differences"][0]["first"] if results["differences"] else next(iter(methods))
-    return f"On {data['name']}, {_outcome(results, best)}{_inflation(results, best)}"
+    leads = results["over_majority"]
+    if any(lead["mean"] > 0 and lead["p_holm"] < LEVEL for lead in leads.values()):
+        first, *rival = _contenders(results)
+        outcome = f"{_achievement(results, first)}{_lead(results, first, *rival) if rival else ''}. "
+        outcome += f"Always guessing the majority label gets {percent(_majority(results))}."
+    else:
+        first = _by_test_score(results)[0]
+        doubt = " by more than chance" if round(leads[first]["mean"], 9) > 0 else ""
+        outcome = f"no method beats the majority label{doubt}: {_achievement(results, first)}, "
+        outcome += f"and always guessing that label gets {percent(_majority(results))}."
+    return f"On {data['name']}, {outcome}{_inflation(results, first)}"
 
 
-def _outcome(results: dict[str, Any], best: str) -> str:
-    score = f"{best} gets {percent(results['methods'][best]['test_accuracy'])} of the test nodes right"
-    majority, leads = percent(results["majority_accuracy"]), results["over_majority"]
-    if not any(lead["mean"] > 0 and lead["p_holm"] < LEVEL for lead in leads.values()):
-        doubt = " by more than chance" if round(leads[best]["mean"], 9) > 0 else ""
-        return f"no method beats the majority label{doubt}: {score}, and always guessing that label gets {majority}."
-    if not results["differences"]:
-        return f"{score}; always guessing the majority label gets {majority}."
-    top = results["differences"][0]
-    if round(top["mean"], 9) == 0:
-        return f"{score}, and so does {top['second']}."
-    lead = "a significant lead" if top["p_holm"] < LEVEL else "a lead that could be chance"
-    return f"{score}, {100 * top['mean']:.1f} points more than {top['second']}: {lead}."
+def _contenders(results: dict[str, Any]) -> list[str]:
+    """Set the voter that validates best against the opponent that tests best, or else take the best two methods."""
+    methods, ranked = results["methods"], _by_test_score(results)
+    voters = [name for name in methods if methods[name]["is_voter"]]
+    opponents = [name for name in ranked if name not in voters]
+    if not voters or not opponents:
+        return ranked[:2]
+    voter = max(voters, key=lambda name: methods[name][f"valid_{results['metric']}"] or 0)
+    return [name for name in ranked if name in (voter, opponents[0])]
 
 
-def _inflation(results: dict[str, Any], best: str) -> str:
-    scores = results["methods"][best]
+def _by_test_score(results: dict[str, Any]) -> list[str]:
+    return sorted(results["methods"], key=lambda name: -_test_score(results, name))
+
+
+def _test_score(results: dict[str, Any], name: str, suffix: str = "") -> Any:
+    return results["methods"][name].get(f"test_{results['metric']}{suffix}")
+
+
+def _majority(results: dict[str, Any]) -> float | None:
+    return results[f"majority_{results['metric']}"]
+
+
+def _achievement(results: dict[str, Any], name: str) -> str:
+    score = percent(_test_score(results, name))
+    if results["metric"] == Accuracy.name:
+        return f"{name} gets {score} of the test nodes right"
+    return f"{name} gets a test {metric_title(results)} of {score}"
+
+
+def _lead(results: dict[str, Any], first: str, second: str) -> str:
+    difference = difference_between(results["differences"], first, second)
+    if round(difference["mean"], 9) == 0:
+        return f", and so does {second}"
+    lead = "a significant lead" if difference["p_holm"] < LEVEL else "a lead that could be chance"
+    return f", {100 * difference['mean']:.1f} points more than {second}: {lead}"
+
+
+def _inflation(results: dict[str, Any], name: str) -> str:
     if not results["repeated_test_nodes"]:
         return ""
-    without = scores["test_accuracy_without_repeats"]
+    without = _test_score(results, name, "_without_repeats")
     if without is None:
-        return " Every test node repeats a known node's content."
-    if scores["test_accuracy"] - without < _NOTABLE_INFLATION:
+        return f" But {_repeats(results)}, which leaves no {metric_title(results)} without them."
+    if _test_score(results, name) - without < _NOTABLE_INFLATION:
         return ""
-    return f" But {_repeats(results)}, and without them {best} gets {percent(without)}."
+    return f" But {_repeats(results)}, and without them {name} gets {percent(without)}."
 
 
 def _repeats(results: dict[str, Any]) -> str:
@@ -83,36 +119,49 @@ def _repeats(results: dict[str, Any]) -> str:
     return f"{count:,} of the {test:,} test nodes {'repeats' if count == 1 else 'repeat'} a known node's content"
 
 
-def accuracy_table(results: dict[str, Any]) -> Table:
-    data, methods, limits = results["data"], results["methods"], results["limits"]
+def score_table(results: dict[str, Any]) -> Table:
+    data, methods = results["data"], results["methods"]
     rows = [
         [
             name,
-            percent(scores["test_accuracy"], scores.get("test_accuracy_std") if len(scores["seeds"]) > 1 else None),
+            percent(_test_score(results, name), _test_score(results, name, "_std") if scores["seeds"][1:] else None),
             " to ".join(f"{100 * end:.1f}" for end in scores.get("test_interval", [])) or MISSING,
-            percent(scores["valid_accuracy"]),
+            percent(scores[f"valid_{results['metric']}"]),
             duration(scores["seconds"]) + (" (reused)" if scores["reused"] else ""),
         ]
         for name, scores in methods.items()
     ]
-    rows.append(["majority label", percent(results["majority_accuracy"]), "", "", ""])
-    header, notes = ["method", "test", "95% interval", "validation", "time"], []
+    rows.append(["majority label", percent(_majority(results)), "", "", ""])
+    header = ["method", f"test {metric_title(results)}", "95% interval", "validation", "time"]
     if results["repeated_test_nodes"]:
         header.append("without repeats")
-        for row in rows:
-            row.append(percent(methods[row[0]]["test_accuracy_without_repeats"]) if row[0] in methods else "")
+        cells = [percent(_test_score(results, name, "_without_repeats")) for name in methods]
+        rows = [[*row, cell] for row, cell in zip(rows, [*cells, ""], strict=True)]
+    title = (
+        f"{data['name']}: {data['nodes']:,} nodes, {data['edges']:,} edges, {data['classes']:,} labels, "
+        f"known_labels={results['known_labels']}"
+    )
+    return Table(title, header, rows, notes=_table_notes(results))
+
+
+def positive_label_note(results: dict[str, Any]) -> str | None:
+    if results["positive_label"] is None or not METRICS[results["metric"]].ranks:
+        return None
+    return f"The positive label is {results['positive_label']!r}."
+
+
+def _table_notes(results: dict[str, Any]) -> list[str]:
+    methods, notes = results["methods"], [positive_label_note(results)]
+    if results["repeated_test_nodes"]:
         notes.append(f"{_repeats(results)}. The last column leaves them out.")
     if any(len(scores["seeds"]) > 1 for scores in methods.values()):
         notes.append("± is the deviation over seeds, and the time is that of one seed.")
     if any(scores["reused"] for scores in methods.values()):
         notes.append("A reused result comes from the cache, with the time it first took.")
-    if limits["network"] is not None:
-        notes.append(f"The voter's limits: network {percent(limits['network'])}, content {percent(limits['content'])}.")
-    title = (
-        f"{data['name']}: {data['nodes']:,} nodes, {data['edges']:,} edges, {data['classes']:,} labels, "
-        f"known_labels={results['known_labels']}"
-    )
-    return Table(title, header, rows, notes=notes)
+    for name, scores in methods.items():
+        if limits := ", ".join(f"{limit} {percent(share)}" for limit, share in scores["limits"].items()):
+            notes.append(f"The {name}'s limits on accuracy: {limits}.")
+    return [note for note in notes if note]
 
 
 def augmentation_lines(added: dict[str, Any]) -> list[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from harness.data.graph import Graph
 from symbolic.core.errors import InputError
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
+
+
+@dataclass
+class Stopwatch:
+    seconds: float = 0.0
 
 
 class Inputs:
@@ -32,6 +38,8 @@ class Inputs:
         self.cache_dir = cache_dir
         self.has_text = graph.load_texts is not None
         self.seconds = {"load": 0.0, "parse": 0.0, "features": 0.0}
+        self.reads: list[str] = []  # each part when it is asked for, followed by the parts that it was made from
+        self._made_from: dict[str, list[str]] = {}
         self._graph = replace(graph, labels=np.full(self.nodes, UNKNOWN), split=None, columns={})
         self._parse = parse
         self._featurise = featurise
@@ -66,16 +74,25 @@ class Inputs:
         augmented.edge_index = np.concatenate([self.edge_index, added], axis=1)
         return augmented
 
+    @contextmanager
+    def stopwatch(self) -> Iterator[Stopwatch]:
+        """Time a block, but not the loading that it sets off."""
+        watch, start, loading = Stopwatch(), time.perf_counter(), sum(self.seconds.values())
+        yield watch
+        watch.seconds = time.perf_counter() - start - (sum(self.seconds.values()) - loading)
+
     def _once(self, part: str, stage: str, load: Callable[[], Any] | None) -> Any:
         if part in self._errors:  # so that each further method does not repeat a failed download or parse
             raise self._errors[part]
+        self.reads += [part, *self._made_from.get(part, [])]
         if load is not None and part not in self._loaded:
-            start, counted = time.perf_counter(), sum(self.seconds.values())
+            first_read = len(self.reads)
             try:
-                self._loaded[part] = load()
+                with self.stopwatch() as watch:  # features may load terms, which may load texts
+                    self._loaded[part] = load()
             except InputError as error:
                 self._errors[part] = error
                 raise
-            nested = sum(self.seconds.values()) - counted  # features may load terms, which may load texts
-            self.seconds[stage] += time.perf_counter() - start - nested
+            self.seconds[stage] += watch.seconds
+            self._made_from[part] = self.reads[first_read:]
         return self._loaded.get(part)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.cli.failures import REFUSALS, reason
 from harness.cli.interrupts import is_interruption, uninterrupted
-from harness.evaluation.results import write_json
+from harness.outputs.files import write_json
 from harness.outputs.provenance import Origin
 from harness.outputs.used_folder import JOB_FILES, RECORD, RESULTS, EarlierOutputs
 

@@ -16,9 +16,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from harness.evaluation.results import Results
-from harness.evaluation.wording import duration, percent
+from harness.evaluation.wording import duration, metric_title, percent
 from harness.report.diagnosis import Group
 from symbolic.method import Prediction
+from symbolic.metrics import Accuracy, Metric
 
 WIDTH = 9.0  # inches
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#e4e7eb"
@@ -63,23 +64,22 @@ def _chart(draw: Callable[..., Figure]) -> Callable[..., str]:
 
 
 @_chart
-def accuracies(results: Results, colours: Colours) -> Figure:
-    methods = results["methods"]
+def scores(results: Results, colours: Colours) -> Figure:
+    methods, metric = results["methods"], results["metric"]
     figure, axes = _rows(list(methods), right=2.3, top=0.4, pitch=0.42)
-    for row, (name, scores) in enumerate(methods.items()):
-        axes.barh(row, scores["test_accuracy"], 0.56, color=colours[name])
-        axes.plot(scores["test_interval"], [row, row], "|-", color=INK, linewidth=1.2)
-        _beside(axes, row, percent(scores["test_accuracy"]), 16, weight="bold")
-        _beside(axes, row, duration(scores["seconds"]) + (" (reused)" if scores["reused"] else ""), 68, color=GREY)
-    majority = results["majority_accuracy"]
+    majority = results[f"majority_{metric}"]
     axes.axvline(majority, color=INK, linestyle=":", linewidth=1.2, label=f"majority label {percent(majority)}")
-    if "voter" in methods:
-        row = list(methods).index("voter")
-        for (name, limit), marker in zip(results["limits"].items(), "Do", strict=True):
-            label = f"voter's {name} limit {percent(limit)}"
+    for row, (name, found) in enumerate(methods.items()):
+        axes.barh(row, found[f"test_{metric}"], 0.56, color=colours[name])
+        axes.plot(found["test_interval"], [row, row], "|-", color=INK, linewidth=1.2)
+        _beside(axes, row, percent(found[f"test_{metric}"]), 16, weight="bold")
+        _beside(axes, row, duration(found["seconds"]) + (" (reused)" if found["reused"] else ""), 68, color=GREY)
+        limits = found["limits"] if metric == Accuracy.name else {}
+        for (kind, limit), marker in zip(limits.items(), cycle("Do")):
+            label = f"{name}'s {kind} limit {percent(limit)}"
             axes.plot(limit, row, marker, color=INK, markerfacecolor="white", clip_on=False, zorder=5, label=label)
     figure.legend(loc="upper center", ncols=3)
-    _share_axis(axes, "test accuracy, with its 95% interval")
+    _share_axis(axes, f"test {metric_title(results)}, with its 95% interval")
     return figure
 
 
@@ -98,9 +98,10 @@ def differences(rows: Mapping[str, Mapping[str, float]], notes: Sequence[str], c
 
 
 @_chart
-def shares(values: Mapping[str, float], colours: Colours, caption: str) -> Figure:
+def shares(values: Mapping[str, float | None], colours: Colours, caption: str) -> Figure:
     figure, axes = _rows(list(values), right=2.3)
-    axes.barh(range(len(values)), list(values.values()), 0.6, color=[colours.get(name, GREY) for name in values])
+    lengths = [value or 0 for value in values.values()]
+    axes.barh(range(len(values)), lengths, 0.6, color=[colours.get(name, GREY) for name in values])
     for row, share in enumerate(values.values()):
         _beside(axes, row, percent(share), 16, weight="bold")
     _share_axis(axes, caption)
@@ -108,24 +109,24 @@ def shares(values: Mapping[str, float], colours: Colours, caption: str) -> Figur
 
 
 @_chart
-def groups(panels: Mapping[str, list[Group]], colours: Colours) -> Figure:
+def groups(panels: Mapping[str, list[Group]], colours: Colours, metric: Metric) -> Figure:
     figure, all_axes = _panels(len(panels), colours, bottom=0.75)
     for axes, (caption, members) in zip(all_axes, panels.items(), strict=True):
         width = 0.8 / len(colours)
         for position, (name, colour) in enumerate(colours.items()):
             centres = np.arange(len(members)) - 0.4 + (position + 0.5) * width
-            axes.bar(centres, [group.accuracy[name] for group in members], width, color=colour)
+            axes.bar(centres, [group.scores[name] or 0 for group in members], width, color=colour)
         axes.set_xticks(range(len(members)), [f"{group.name}\n({group.nodes:,})" for group in members], fontsize=8)
         axes.set(xlabel=caption, ylim=(0, 1), yticks=[0, 0.5, 1])
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    all_axes[0].set_ylabel("test accuracy")
+    all_axes[0].set_ylabel(f"test {metric.title}")
     return figure
 
 
 @_chart
-def curves(trained: Mapping[str, list[Prediction]], colours: Colours) -> Figure:
+def curves(trained: Mapping[str, list[Prediction]], colours: Colours, metric: Metric) -> Figure:
     figure, all_axes = _panels(2, {name: colours[name] for name in trained})
-    captions = {"loss": "training loss", "valid_accuracy": "validation accuracy"}
+    captions = {"loss": "training loss", f"valid_{metric.name}": f"validation {metric.title}"}
     for axes, (key, caption) in zip(all_axes, captions.items(), strict=True):
         for name, seeds in trained.items():
             for seed in seeds:
@@ -139,8 +140,8 @@ def curves(trained: Mapping[str, list[Prediction]], colours: Colours) -> Figure:
 
 
 @_chart
-def lines(series: Mapping[str, Mapping[int, float]], caption: str) -> Figure:
-    """Plot test accuracy against a setting that grows by factors."""
+def lines(series: Mapping[str, Mapping[int, float]], caption: str, score_caption: str) -> Figure:
+    """Plot a score against a setting that grows by factors."""
     colours = colours_of(series)
     figure, (axes,) = _panels(1, colours, height=3.0)
     for name, points in series.items():
@@ -148,7 +149,7 @@ def lines(series: Mapping[str, Mapping[int, float]], caption: str) -> Figure:
     ticks = sorted({x for points in series.values() for x in points})
     axes.set_xscale("symlog", linthresh=1, base=2)
     axes.set_xticks(ticks, map(str, ticks))
-    axes.set(xlabel=caption, ylabel="test accuracy")
+    axes.set(xlabel=caption, ylabel=score_caption)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure

@@ -1,27 +1,21 @@
 """Where each method wins and why: the figures behind the report's pictures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
 
 from harness.comparison import Comparison
-from harness.config import SymbolicConfig
-from harness.methods.voters import fit_voter, voter_terms
 from symbolic.method import UNKNOWN
-from symbolic.paper.ballots import MAJORITY, STEPS
-from symbolic.paper.voter import Votes
 
 MAX_LABELS = 60
-# Content alone scores every peer of every node. Past about half a second's pairs, the test nodes are sampled.
-_MAX_PAIRS, _MAX_PATH_PAIRS, _MIN_SAMPLE = 3_000_000, 200_000, 1_000
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
     nodes: int
-    accuracy: dict[str, float]
+    scores: dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -31,32 +25,16 @@ class Confusion:
     nodes: int
 
 
-def links_against_content(comparison: Comparison) -> Group:
-    """Score the paper's voter with both kinds of evidence and with each alone, on the same test nodes."""
-    settings, inputs = comparison.config.symbolic, comparison.inputs
-    pairs = _MAX_PATH_PAIRS if settings.sim.endswith("_path") else _MAX_PAIRS
-    sample = max(_MIN_SAMPLE, pairs // max(1, settings.peers_per_label * comparison.labels.classes))
-    drawn = np.sort(np.random.default_rng(0).permutation(len(comparison.test))[:sample])
-    nodes, truth = comparison.test[drawn], comparison.truth[drawn]
-
-    def votes(variant: SymbolicConfig) -> Votes:
-        return fit_voter(voter_terms(inputs, variant), inputs.edge_index, comparison.labels, variant).vote(nodes)
-
-    def right_without_fallback(variant: SymbolicConfig) -> np.ndarray:
-        cast = votes(variant)
-        return (cast.labels == truth) & (cast.steps != STEPS.index(MAJORITY))
-
-    if settings.neighbors == "none":
-        both = votes(replace(settings, neighbors="any")).labels
-    else:
-        both = comparison.predictions["voter"][0].labels[nodes]
-    right = {
-        "links and content": both == truth,
-        "links alone": right_without_fallback(replace(settings, sim="mock", neighbors="any", peers_per_label=0)),
-        "content alone": right_without_fallback(replace(settings, neighbors="none")),
-        "majority label": comparison.majority_correct[drawn],
-    }
-    return Group(settings.sim, len(nodes), {name: float(outcomes.mean()) for name, outcomes in right.items()})
+def links_against_content(comparison: Comparison) -> Group | None:
+    """Score a method with both kinds of evidence and with each alone, on the same test nodes. The first that can."""
+    for name in comparison.predictions:
+        if ablation := comparison.methods[name].ablation(comparison.inputs, comparison.labels, comparison.test):
+            scorer = comparison.scorer.within(ablation.drawn)
+            variants = {"links and content": ablation.both, "links alone": ablation.links}
+            variants["content alone"] = ablation.content
+            scores = {variant: scorer.metric.measure(answers, scorer.truth) for variant, answers in variants.items()}
+            return Group(ablation.subject, len(scorer.nodes), scores | {"majority label": scorer.majority()})
+    return None
 
 
 def by_neighbours(comparison: Comparison) -> tuple[list[Group], list[Group]]:
@@ -76,7 +54,8 @@ def by_neighbours(comparison: Comparison) -> tuple[list[Group], list[Group]]:
 
 def by_label(comparison: Comparison) -> list[Group]:
     largest = np.argsort(-np.bincount(comparison.truth), kind="stable")[:MAX_LABELS]
-    return _groups(comparison, {comparison.graph.label_names[label]: comparison.truth == label for label in largest})
+    members = {comparison.graph.label_names[label]: comparison.truth == label for label in largest}
+    return _groups(comparison, members, "accuracy")  # within one label, no other metric says anything
 
 
 def who_is_right(comparison: Comparison) -> dict[str, int]:
@@ -99,13 +78,15 @@ def confusions(comparison: Comparison, method: str, count: int = 5) -> list[Conf
     return [Confusion(names[pairs[i] // len(names)], names[pairs[i] % len(names)], int(nodes[i])) for i in commonest]
 
 
-def _groups(comparison: Comparison, members: dict[str, np.ndarray]) -> list[Group]:
-    right = {name: comparison.correct(name).mean(axis=0) for name in comparison.predictions}
-    return [
-        Group(name, int(found.sum()), {method: float(shares[found].mean()) for method, shares in right.items()})
-        for name, found in members.items()
-        if found.any()
-    ]
+def _groups(comparison: Comparison, members: dict[str, np.ndarray], metric: str | None = None) -> list[Group]:
+    """Leave out a group that has no such figure."""
+    groups = []
+    for name, found in members.items():
+        scorer = comparison.scorer.within(found)
+        scores = {method: scorer.mean(seeds, metric) for method, seeds in comparison.predictions.items()}
+        if None not in scores.values():
+            groups.append(Group(name, len(scorer.nodes), scores))
+    return groups
 
 
 def _known_neighbours(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:

@@ -8,9 +8,9 @@ from harness.comparison import Comparison
 
 
 def explain(comparison: Comparison, node: int) -> dict[str, Any]:
-    """Return an explanation from each voter that ran."""
-    voters = {"voter": comparison.voter, "diffusion_voter": comparison.diffusion_voter}
-    return {name: voter.explain(node) for name, voter in voters.items() if voter and name in comparison.predictions}
+    """Return an explanation from each method that ran, and gives one."""
+    methods = (comparison.methods[name] for name in comparison.predictions)
+    return {method.name: method.explain(node) for method in methods if method.explanation_layout}
 
 
 def telling_nodes(comparison: Comparison, count: int) -> dict[int, str]:

@@ -5,8 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from harness.evaluation.results import Results
-from harness.evaluation.wording import Table, percent
+from harness.evaluation.wording import Table, metric_title, percent
+from harness.methods.entries.voters import PapersVoter
 from harness.sweeps.table import Row, is_replicate, mean_and_deviation, split_notes, split_of, sweep_rows
+from symbolic.metrics import Accuracy
 
 # Test accuracy on ogbn-arxiv in Tarau (2022): with the graph, and on content alone.
 PUBLISHED = {
@@ -37,58 +39,59 @@ def paper_tables(jobs: list[Results]) -> list[Table]:
         settings = {"known_labels": job["known_labels"]} | job["run"]["swept"]
         apart = [key for key in settings if key not in _LAID_OUT and not is_replicate(key)]
         title = " ".join(f"{key}={settings[key]}" for key in apart)
-        groups[f"Test accuracy on {job['data']['name']}, {title}"].append(job)
+        groups[f"Test {metric_title(job)} on {job['data']['name']}, {title}"].append(job)
     tables = [_paper_table(title, group) for title, group in groups.items()]
     tables[-1].notes += [_PROTOCOL_NOTE, *(_ARXIV_NOTES if any(map(_is_arxiv, jobs)) else [])]
     return tables
 
 
 def diversity_series(rows: list[Row]) -> dict[str, dict[int, float]]:
-    """Return test accuracy by the number of peers, for each combination of the other settings."""
+    """Return the test score by the number of peers, for each combination of the other settings."""
     series: dict[str, dict[int, float]] = defaultdict(dict)
     for row in rows:
-        accuracy = row.mean("test_accuracy")
-        if _PEERS in row.settings and accuracy is not None:
+        score = row.mean(row.test)
+        if _PEERS in row.settings and score is not None:
             name = " ".join(value for key, value in row.settings.items() if key != _PEERS) or row.method
-            series[name][int(row.settings[_PEERS])] = accuracy
+            series[name][int(row.settings[_PEERS])] = score
     return series
 
 
 def _paper_table(title: str, jobs: list[Results]) -> Table:
     voted: dict[tuple[str, str], list[Results]] = defaultdict(list)
     for job in jobs:
-        if "voter" in job["methods"]:
+        if PapersVoter.name in job["methods"]:
             voted[job["settings"]["symbolic"]["sim"], job["settings"]["symbolic"]["neighbors"]].append(job)
     sims = list(dict.fromkeys(sim for sim, _ in voted))
-    arxiv, refit = _is_arxiv(jobs[0]), jobs[0]["known_labels"] == "train_valid"
+    is_accuracy = jobs[0]["metric"] == Accuracy.name  # as the limits and the published figures are
+    arxiv, refit = is_accuracy and _is_arxiv(jobs[0]), jobs[0]["known_labels"] == "train_valid"
     with_graph = list(dict.fromkeys(neighbors for _, neighbors in voted if neighbors != "none")) or ["any"]
 
     rows = []
     for neighbors in (*with_graph, "none"):
         content_only = neighbors == "none"
         name = _ROW_NAMES[neighbors]
-        rows.append([name, *(_accuracy(voted[sim, neighbors], "voter") for sim in sims)])
+        rows.append([name, *(_score(voted[sim, neighbors], PapersVoter.name) for sim in sims)])
         if arxiv and refit and neighbors != "diverse":
             rows.append(["  published", *(percent(PUBLISHED[s][content_only]) if s in PUBLISHED else "" for s in sims)])
-    for limit in ("network", "content"):
+    for limit in ("network", "content") if is_accuracy else ():
         by_sim = (voted[sim, with_graph[0]] or voted[sim, "none"] for sim in sims)
         rows.append([f"{limit} limit", *(_limit(group, limit) for group in by_sim)])
         if arxiv and refit and limit == "network":
             rows.append(["  published", *[percent(PUBLISHED_NETWORK_LIMIT)] * len(sims)])
 
-    others = dict.fromkeys(method for job in jobs for method in job["methods"] if method != "voter")
-    notes = [f"{method}: {_accuracy(jobs, method)}" for method in others]
+    others = dict.fromkeys(method for job in jobs for method in job["methods"] if method != PapersVoter.name)
+    notes = [f"{method}: {_score(jobs, method)}" for method in others]
     if arxiv and not refit:
         notes.append(f"published GNN: {percent(PUBLISHED_GNN)}")
-    return Table(title, ["voter", *sims], rows, notes=[*notes, *split_notes(sweep_rows(jobs))])
+    return Table(title, [PapersVoter.name, *sims], rows, notes=[*notes, *split_notes(sweep_rows(jobs))])
 
 
-def _accuracy(jobs: list[Results], method: str) -> str:
-    row = Row(method, {})
+def _score(jobs: list[Results], method: str) -> str:
+    row = Row(method, {}, jobs[0]["metric"])
     for job in jobs:
         if method in job["methods"]:
             row.add(job)
-    return mean_and_deviation(row.values("test_accuracy"))
+    return mean_and_deviation(row.values(row.test))
 
 
 def _limit(jobs: list[Results], limit: str) -> str:

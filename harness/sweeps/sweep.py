@@ -8,18 +8,20 @@ from omegaconf import DictConfig
 from harness.cli.failures import reason
 from harness.cli.interrupts import is_interruption
 from harness.cli.terminal import say, show_table
-from harness.config import TrackingConfig
-from harness.evaluation.results import Results, write_json
+from harness.config import Config, TrackingConfig
+from harness.evaluation.results import Results
+from harness.outputs.files import write_json
 from harness.outputs.job_record import STARTED
 from harness.outputs.used_folder import SWEEP_FILES, EarlierOutputs
 from harness.sweeps.experiments import diversity_series, paper_tables
 from harness.sweeps.jobs import Unfinished, planned_jobs, read_jobs, unfinished_jobs, unfinished_lines
-from harness.sweeps.table import Row, best_settings, sweep_rows, sweep_table
+from harness.sweeps.table import Row, best_settings, score_caption, sweep_rows, sweep_table
 from harness.tracking.store import Store
 from harness.tracking.store_errors import warning_on_failure
 from harness.tracking.tracker import COMMAND_TAG
+from symbolic.metrics import METRICS
 
-_FIGURES = ("valid_accuracy", "test_accuracy", "seconds")
+_FIGURES = (*(f"{part}_{metric}" for metric in METRICS for part in ("valid", "test")), "seconds")
 
 
 class Sweep:
@@ -41,7 +43,8 @@ class Sweep:
 
     def _tell_mlflow(self, invocation: str, jobs: list[Results]) -> None:
         with warning_on_failure("The sweep's summary could not be sent to MLflow"):
-            store = Store(TrackingConfig(**self.config.tracking), Path(self.config.hydra.runtime.cwd))
+            metric = jobs[0]["metric"] if jobs else Config.metric
+            store = Store(TrackingConfig(**self.config.tracking), Path(self.config.hydra.runtime.cwd), metric)
             store.end_runs(COMMAND_TAG, invocation, "KILLED")  # a launcher may kill its workers outright
             with store.exclusive():
                 for run in filter(None, (job["run"]["mlflow_run"] for job in jobs)):
@@ -90,6 +93,7 @@ def _listed(row: Row) -> Results:
     return {
         "method": row.method,
         "settings": row.settings,
+        "metric": row.metric,
         "split_fingerprints": list(row.splits),
         "split_seeds": [split.job["settings"]["split"]["seed"] for split in splits],
         "folds": [split.job["settings"]["data"]["fold"] for split in splits],
@@ -101,11 +105,11 @@ def _chart(rows: list[Row], layout: str) -> str | None:
     from harness.report import charts
 
     if layout == "diversity" and (series := diversity_series(rows)):
-        return charts.lines(series, "peers of each label")
-    scored = [row for row in rows if row.mean("test_accuracy") is not None]
+        return charts.lines(series, "peers of each label", score_caption(rows))
+    scored = [row for row in rows if row.mean(row.test) is not None]
     if not scored or layout == "paper":
         return None
     by_method = charts.colours_of(dict.fromkeys(row.method for row in rows))
-    accuracies = {row.name.replace("symbolic.", ""): row.mean("test_accuracy") for row in scored}
-    colours = {name: by_method[row.method] for name, row in zip(accuracies, scored, strict=True)}
-    return charts.shares(accuracies, colours, "test accuracy")
+    scores = {row.name.replace("symbolic.", ""): row.mean(row.test) for row in scored}
+    colours = {name: by_method[row.method] for name, row in zip(scores, scored, strict=True)}
+    return charts.shares(scores, colours, score_caption(rows))

@@ -7,19 +7,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from harness.config import AUGMENTED, VOTERS
 from harness.evaluation.results import Results, deviation
 from harness.evaluation.wording import MISSING, Table, duration, percent
+from harness.methods.relevance import concerns, is_under
+from symbolic.metrics import METRICS
 
 _CHOOSE_THE_SPLIT = ("split.seed", "data.fold")
 _FIRST_SEED = "neural.seed"
-# These change what is run or written, and where, but no method's answers.
-_HOUSEKEEPING = (
-    *("methods", "explain", "export", "report", "summary", "cache_dir", "tracking"),
-    *("parser.workers", "parser.scheduler"),
-)
 # A score that differs by these is luck, or the answer to another question.
-_NOT_RANKED = ("data", "split", "known_labels", "neural.runs", "neural.device")
+_NOT_RANKED = ("data", "split", "known_labels", "metric", "neural.runs", "neural.device", "parser.device")
 
 
 @dataclass
@@ -37,8 +33,9 @@ class Split:
 @dataclass
 class Row:
     method: str
-    settings: dict[str, str]  # the swept keys that matter to this method
-    splits: dict[str, Split] = field(default_factory=dict)  # by `split_of`
+    settings: dict[str, str]  # the swept keys that concern this method
+    metric: str
+    splits: dict[str, Split] = field(default_factory=dict)  # by their fingerprints
     split_choices: set[tuple[str, ...]] = field(default_factory=set)  # the seeds and folds that led to those splits
 
     @property
@@ -50,10 +47,18 @@ class Row:
         swept, scores = job["run"]["swept"], job["methods"][self.method]
         split = self.splits.setdefault(split_of(job), Split(job))
         self.split_choices.add(tuple(swept.get(key) for key in _CHOOSE_THE_SPLIT))
-        first = 0 if self.method in VOTERS else job["settings"]["neural"]["seed"]
         own_seeds = [swept[key] for key in swept if is_replicate(key) and key not in (*_CHOOSE_THE_SPLIT, _FIRST_SEED)]
-        for seed, figures in enumerate(scores.get("seeds", [scores]), first):
-            split.seeds.setdefault((seed, *own_seeds), figures)
+        for figures in scores["seeds"]:
+            split.seeds.setdefault((figures["seed"], *own_seeds), figures)
+
+    @property
+    def valid(self) -> str:
+        """The figure that chooses among settings."""
+        return f"valid_{self.metric}"
+
+    @property
+    def test(self) -> str:
+        return f"test_{self.metric}"
 
     def values(self, figure: str, splits: Iterable[str] | None = None) -> np.ndarray:
         means = [self.splits[split].mean(figure) for split in (self.splits if splits is None else splits)]
@@ -65,9 +70,7 @@ class Row:
 
 
 def split_of(job: Results) -> str:
-    """Identify a job's split by its nodes. Results that lack that fingerprint can only go by the seed and fold."""
-    fold = job["run"]["swept"].get("data.fold")
-    return job.get("data", {}).get("split_fingerprint") or f"seed {job['settings']['split']['seed']}, fold {fold}"
+    return job["data"]["split_fingerprint"]
 
 
 def is_replicate(key: str) -> bool:
@@ -78,8 +81,10 @@ def is_replicate(key: str) -> bool:
 def sweep_rows(jobs: list[Results]) -> list[Row]:
     rows: dict[str, Row] = {}
     for job in jobs:
-        for method in job["methods"]:
-            row = Row(method, {key: value for key, value in job["run"]["swept"].items() if _matters(key, method)})
+        swept = {key: value for key, value in job["run"]["swept"].items() if not is_replicate(key)}
+        for method, scores in job["methods"].items():
+            settings = {key: value for key, value in swept.items() if concerns(key, scores["settings"])}
+            row = Row(method, settings, job["metric"])
             rows.setdefault(row.name, row).add(job)
     methods = [row.method for row in rows.values()]
     return sorted(rows.values(), key=lambda row: methods.index(row.method))
@@ -98,14 +103,20 @@ def sweep_table(rows: list[Row]) -> Table:
             row.method,
             *(row.settings.get(key, "") for key in keys),
             str(len(row.splits)),
-            mean_and_deviation(row.values("valid_accuracy")),
-            mean_and_deviation(row.values("test_accuracy")),
+            mean_and_deviation(row.values(row.valid)),
+            mean_and_deviation(row.values(row.test)),
             duration(row.values("seconds").mean()) + (" (reused)" if row.values("reused").any() else ""),
         ]
         for row in rows
     ]
-    header = ["method", *keys, "splits", "validation", "test", "time"]
+    header = ["method", *keys, "splits", "validation", score_caption(rows), "time"]
     return Table("All jobs", header, cells, 1 + len(keys), split_notes(rows))
+
+
+def score_caption(rows: list[Row]) -> str:
+    """Where the metric itself is swept, each row names its own."""
+    metrics = {row.metric for row in rows}
+    return f"test {METRICS[metrics.pop()].title}" if len(metrics) == 1 else "test score"
 
 
 def split_notes(rows: list[Row]) -> list[str]:
@@ -122,48 +133,35 @@ def split_notes(rows: list[Row]) -> list[str]:
 
 
 def best_settings(rows: list[Row]) -> list[str]:
-    """Name each method's best setting by validation accuracy, among the rows that share their data and protocol."""
+    """Name each method's best setting by its validation score, among the rows that share their data and protocol."""
     rivals: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in rows:
-        if row.mean("valid_accuracy") is not None:
+        if row.mean(row.valid) is not None:
             rivals[row.method, *(value for key, value in row.settings.items() if not _is_ranked(key))].append(row)
     lines = [_verdict(group) for group in rivals.values() if len(group) > 1]
-    if any(row.mean("valid_accuracy") is None for row in rows):
-        lines.append("Rows without a validation score are not ranked, as test accuracy never chooses a setting.")
+    if any(row.mean(row.valid) is None for row in rows):
+        lines.append("Rows without a validation score are not ranked, as a test score never chooses a setting.")
     return lines
 
 
 def _verdict(rivals: list[Row]) -> str:
     """Rank on the splits that every rival has, so that none wins by missing a hard one."""
-    scored = [
-        {name for name, split in row.splits.items() if split.mean("valid_accuracy") is not None} for row in rivals
-    ]
+    scored = [{name for name, split in row.splits.items() if split.mean(row.valid) is not None} for row in rivals]
     shared = sorted(set.intersection(*scored))
     if not shared:
         return f"These are not ranked, as no split has a score for them all: {', '.join(row.name for row in rivals)}."
-    scores = [float(row.values("valid_accuracy", shared).mean()) for row in rivals]
+    scores = [float(row.values(row.valid, shared).mean()) for row in rivals]
     best = [row for row, score in zip(rivals, scores, strict=True) if math.isclose(score, max(scores))]
-    where = ""
+    title, where = METRICS[rivals[0].metric].title, ""
     if any(len(row.splits) > len(shared) for row in rivals):
         where = f", on the {len(shared)} split{'s' * (len(shared) > 1)} that all settings share"
     if len(best) > 1:
-        return f"A tie in validation accuracy, at {percent(max(scores))}{where}: {', '.join(row.name for row in best)}."
+        return f"A tie in validation {title}, at {percent(max(scores))}{where}: {', '.join(row.name for row in best)}."
     return (
-        f"Best by validation accuracy{where}: {best[0].name} "
-        f"(validation {percent(max(scores))}, test {percent(best[0].mean('test_accuracy', shared))})."
+        f"Best by validation {title}{where}: {best[0].name} "
+        f"(validation {percent(max(scores))}, test {percent(best[0].mean(best[0].test, shared))})."
     )
 
 
-def _matters(key: str, method: str) -> bool:
-    """Tell whether a key sets a method's rows apart, so that the GCN is listed once in a sweep of similarities."""
-    section = key.partition(".")[0]
-    by_section = {"symbolic": method == "voter", "neural": method not in VOTERS, "augment": method.endswith(AUGMENTED)}
-    return not is_replicate(key) and not _is_under(key, _HOUSEKEEPING) and by_section.get(section, True)
-
-
 def _is_ranked(key: str) -> bool:
-    return key == "data.undirected" or not _is_under(key, _NOT_RANKED)
-
-
-def _is_under(key: str, names: tuple[str, ...]) -> bool:
-    return key in names or key.partition(".")[0] in names
+    return key == "data.undirected" or not is_under(key, _NOT_RANKED)

@@ -1,37 +1,41 @@
-"""How MLflow's UI opens an experiment: on its runs, sorted by test accuracy, with the columns and plot that matter."""
+"""How MLflow's UI opens an experiment: on its runs, sorted by the metric, with the columns and plot that matter."""
 
 import json
 
-_NAME = "accuracy"
-_VIEW_TAG = f"mlflow.sharedViewState.{_NAME}"
-_METRICS = ("test_accuracy", "valid_accuracy", "seconds")
+from symbolic.metrics import METRICS
+
+EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 _SECTION = "comparison"
 
 
-def experiment_tags() -> dict[str, str]:
+def view_tag(metric: str) -> str:
+    """Each metric has a view under its own name."""
+    return f"mlflow.sharedViewState.{metric}"
+
+
+def view(metric: str) -> str:
     plot = {
-        "uuid": "accuracy-by-similarity",
+        "uuid": f"{metric}-by-similarity",
         "type": "SCATTER",
         "metricSectionId": _SECTION,
         "xaxis": {"key": "symbolic.sim", "type": "PARAM"},
-        "yaxis": {"key": "test_accuracy", "type": "METRIC"},
+        "yaxis": {"key": f"test_{metric}", "type": "METRIC"},
         "runsCountToCompare": 100,
     }
+    figures = [f"metrics.`{name}`" for name in (f"test_{metric}", f"valid_{metric}", "seconds")]
+    section = {"uuid": _SECTION, "name": f"Test {METRICS[metric].title} by similarity", "display": True, "columns": 1}
     state = {
-        "orderByKey": "metrics.`test_accuracy`",
+        "orderByKey": figures[0],
         "orderByAsc": False,
-        "selectedColumns": [*(f"metrics.`{name}`" for name in _METRICS), "params.`symbolic.sim`", "params.`data`"],
+        "selectedColumns": [*figures, "params.`symbolic.sim`", "params.`data`"],
         "runsHiddenMode": "SHOW_ALL",
         "compareRunCharts": [plot],
-        "compareRunSections": [{"uuid": _SECTION, "name": "Accuracy by similarity", "display": True, "columns": 1}],
+        "compareRunSections": [section],
     }
-    return {
-        "mlflow.experimentKind": "custom_model_development",
-        _VIEW_TAG: json.dumps({"name": _NAME, "createdAt": 0, "state": json.dumps(state)}),
-    }
+    return json.dumps({"name": metric, "createdAt": 0, "state": json.dumps(state)})
 
 
-def view_address(server: str, experiment: str, tags: dict[str, str]) -> str:
+def view_address(server: str, experiment: str, metric: str | None) -> str:
     """Without `workflowType`, a new browser is shown traces instead of runs."""
-    view = f"&viewStateShareKey={_NAME}" if _VIEW_TAG in tags else ""
-    return f"{server.rstrip('/')}/#/experiments/{experiment}/runs?workflowType=machine_learning{view}"
+    shared_view = f"&viewStateShareKey={metric}" if metric else ""
+    return f"{server.rstrip('/')}/#/experiments/{experiment}/runs?workflowType=machine_learning{shared_view}"

@@ -19,7 +19,7 @@ from urllib.parse import unquote, urlsplit
 from harness.cli.interrupts import uninterrupted
 from harness.config import TrackingConfig
 from harness.outputs.secrets import hide_password, restore_password
-from harness.tracking.saved_view import experiment_tags, view_address
+from harness.tracking.saved_view import EXPERIMENT_TAGS, view, view_address, view_tag
 from harness.tracking.store_errors import root_cause, warning_on_failure
 from symbolic.core.errors import InputError
 
@@ -46,7 +46,7 @@ _ENVIRONMENT = {
 class Store:
     """Opens the experiment, or raises InputError within seconds. `uri` never holds a password."""
 
-    def __init__(self, config: TrackingConfig, launch_folder: Path) -> None:
+    def __init__(self, config: TrackingConfig, launch_folder: Path, metric: str) -> None:
         self._launch_folder = launch_folder  # relative paths start there, whichever folder Hydra runs a job in
         self.uri = hide_password(config.uri or os.environ.get("MLFLOW_TRACKING_URI") or _SQLITE + DEFAULT_FILE)
         self.is_server = self.uri.startswith(("http://", "https://"))
@@ -61,7 +61,8 @@ class Store:
         try:
             with self.exclusive():
                 self.client = self._connect(config.experiment)
-                self.experiment, self._tags = self._open_experiment(config.experiment)
+                self.experiment, tags = self._open_experiment(config.experiment)
+                self._view = metric if view_tag(metric) in tags or self._add_view(metric) else None
         except Exception as error:
             raise InputError(
                 f"cannot use the MLflow store at {self.uri}: {root_cause(error)}\n"
@@ -71,14 +72,14 @@ class Store:
     @property
     def how_to_open(self) -> str:
         if self.is_server:
-            return f"To browse the runs, open {view_address(self._address(), self.experiment, self._tags)}"
+            return f"To browse the runs, open {view_address(self._address(), self.experiment, self._view)}"
         # The environment may not be activated, as under `make run`.
         beside_python = Path(sys.executable).with_name("mlflow")
         command = ["mlflow" if shutil.which("mlflow") or not beside_python.exists() else str(beside_python), "ui"]
         if self.file != self._launch_folder / DEFAULT_FILE or os.environ.get("MLFLOW_TRACKING_URI"):
             command += ["--backend-store-uri", self.uri]
-        view = view_address("http://127.0.0.1:5000", self.experiment, self._tags)
-        return f"To browse the runs at {view} start:\n{shlex.join(command)}"
+        address = view_address("http://127.0.0.1:5000", self.experiment, self._view)
+        return f"To browse the runs at {address} start:\n{shlex.join(command)}"
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -146,7 +147,7 @@ class Store:
             folder = self.file.parent if self.file else self._launch_folder
             artifacts = (folder / "mlruns").as_uri() if self.is_database else None
             try:
-                self.client.create_experiment(name, artifacts, experiment_tags())
+                self.client.create_experiment(name, artifacts, EXPERIMENT_TAGS)
             except MlflowException:
                 if self.client.get_experiment_by_name(name) is None:  # else another run has just made it
                     raise
@@ -154,6 +155,15 @@ class Store:
         if experiment is None or experiment.lifecycle_stage != "active":
             raise InputError(f"the experiment {name!r} was deleted; restore it, or change tracking.experiment")
         return experiment.experiment_id, experiment.tags
+
+    def _add_view(self, metric: str) -> bool:
+        from mlflow.exceptions import MlflowException
+
+        try:
+            self.client.set_experiment_tag(self.experiment, view_tag(metric), view(metric))
+        except MlflowException:  # another run has just added it, or a shared server lets us add only runs
+            return view_tag(metric) in self.client.get_experiment(self.experiment).tags
+        return True
 
 
 def _promptly(call: Callable[[], object]) -> None:

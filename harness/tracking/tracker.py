@@ -11,18 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from harness.config import AUGMENTED, Config, SymbolicConfig, flatten
+from harness.config import Config, flatten
 from harness.evaluation.results import Results
 from harness.evaluation.wording import headline
+from harness.methods.contract import Method
+from harness.methods.relevance import concerns
+from harness.methods.twins import Twin
 from harness.outputs.provenance import Origin
 from harness.outputs.secrets import redact
 from harness.tracking.store import TAG_LENGTH, Store
 from harness.tracking.store_errors import warning_on_failure
 from symbolic.method import Prediction
+from symbolic.metrics import METRICS
 
 JOB_TAG, COMMAND_TAG = "termvote.job", "termvote.invocation"
 INCOMPLETE_TAG = "termvote.record_incomplete"
-_SCORES = ("test_accuracy", "test_accuracy_std", "valid_accuracy", "seconds")
+_NAMED_BY_VALUE = ("symbolic.sim", "augment")  # as in `voter termlet`
 
 
 def _best_effort(step: Callable[..., None]) -> Callable[..., None]:
@@ -42,7 +46,7 @@ def _best_effort(step: Callable[..., None]) -> Callable[..., None]:
 
 class Tracker:
     def __init__(self, config: Config, origin: Origin, launch_folder: Path) -> None:
-        self.store = Store(config.tracking, launch_folder) if config.tracking.enabled else None
+        self.store = Store(config.tracking, launch_folder, config.metric) if config.tracking.enabled else None
         self.failure: str | None = None
         self.parent: str | None = None
         self._config, self._origin = config, origin
@@ -50,38 +54,33 @@ class Tracker:
         self._data: Results = {}
 
     @_best_effort
-    def start(self, store: Store, data: Results) -> None:
+    def start(self, store: Store, data: Results, methods: list[Method]) -> None:
         self._data = data
-        shown = {"symbolic.sim": self._config.symbolic.sim} if "voter" in self._config.methods else {}
+        shown = {key: value for method in methods for key, value in method.run_name_settings().items()}
+        shown = {key: value for key, value in shown.items() if key in _NAMED_BY_VALUE}
         self.parent = self._create(store, _run_name(data["name"], shown | self._origin.swept), {}, {})
 
     @_best_effort
-    def start_method(self, store: Store, method: str) -> None:
-        shown = {}
-        if method == "voter":
-            defaults = asdict(SymbolicConfig(sim=""))
-            settings = asdict(self._config.symbolic).items()
-            shown = {f"symbolic.{key}": value for key, value in settings if value != defaults[key]}
-        elif method.endswith(AUGMENTED):
-            shown = {"augment": self._config.augment.kind}
+    def start_method(self, store: Store, method: Method) -> None:
+        swept = {key: value for key, value in self._origin.swept.items() if concerns(key, method.settings)}
+        name = _run_name(method.name, method.run_name_settings() | swept)
         tags = {"mlflow.parentRunId": self.parent, "mlflow.note.content": "The parent run's artifacts hold the report."}
-        name = _run_name(method, shown | self._origin.swept)
-        if method != "voter" and self._origin.swept:  # in brackets, as these settings may not concern the method
-            name = f"{_run_name(method, shown)} ({_run_name('', self._origin.swept).strip()})"
-        self._children[method] = self._create(store, name, tags, {"method": method})
+        self._children[method.name] = self._create(store, name, tags, {"method": method.name})
 
     @_best_effort
-    def finish_method(self, store: Store, method: str, results: Results, seeds: list[Prediction]) -> None:
+    def finish_method(self, store: Store, method: Method, results: Results, seeds: list[Prediction]) -> None:
         from mlflow.entities import Param, RunTag
 
-        scores, run = results["methods"][method], self._children[method]
-        figures: Results = {"test_accuracy_std": 0.0} if scores["test_accuracy"] is not None else {}
-        figures |= {key: scores[key] for key in _SCORES if key in scores}
-        if method == "voter":
-            figures |= _limits(results)
-        if method.endswith(AUGMENTED):
+        scores, run = results["methods"][method.name], self._children[method.name]
+        figures = {"seconds": scores["seconds"], **_limits(scores)}
+        for metric in METRICS:
+            figures |= {key: scores[key] for key in (f"test_{metric}", f"valid_{metric}")}
+            if scores[f"test_{metric}"] is not None:
+                figures[f"test_{metric}_std"] = scores.get(f"test_{metric}_std", 0.0)
+        figures |= {key: value for key, value in scores.items() if key.endswith("_without_repeats")}
+        if isinstance(method, Twin):
             added = results["augmentation"]
-            gain = added["gains"].get(method.removesuffix(AUGMENTED), {})
+            gain = added["gains"].get(method.original.name, {})
             figures |= {"gain": gain.get("mean"), "gain_low": gain.get("low"), "gain_high": gain.get("high")}
             figures |= {key: added[key] for key in ("edges_added", "same_label_share")}
         store.client.log_batch(
@@ -91,7 +90,7 @@ class Tracker:
             tags=[RunTag("reused", str(scores["reused"]).lower())],
         )
         store.client.set_terminated(run)
-        del self._children[method]
+        del self._children[method.name]
 
     @_best_effort
     def fail_method(self, store: Store, method: str, message: str) -> None:
@@ -103,7 +102,8 @@ class Tracker:
     def log_results(self, store: Store, results: Results, files: list[Path]) -> None:
         assert self.parent
         figures = _limits(results) | {f"{stage}_seconds": seconds for stage, seconds in results["seconds"].items()}
-        figures |= {f"{name}.test_accuracy": scores["test_accuracy"] for name, scores in results["methods"].items()}
+        for key in ("test_accuracy", f"test_{results['metric']}"):
+            figures |= {f"{name}.{key}": scores[key] for name, scores in results["methods"].items()}
         store.client.log_batch(self.parent, metrics=_metrics((key, value, 0) for key, value in figures.items()))
         store.client.set_tag(self.parent, "mlflow.note.content", _plain_markdown(headline(results)))
         for file in files:
@@ -147,7 +147,7 @@ class Tracker:
 def _run_name(subject: str, settings: Mapping[str, Any]) -> str:
     """Name a run by what sets it apart, as in `voter termlet neighbors=none split.seed=1`."""
     words = [
-        str(value) if key in ("symbolic.sim", "augment") else f"{key.removeprefix('symbolic.')}={value}"
+        str(value) if key in _NAMED_BY_VALUE else f"{key.removeprefix('symbolic.')}={value}"
         for key, value in settings.items()
     ]
     return " ".join([subject, *words])

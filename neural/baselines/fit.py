@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from symbolic.method import UNKNOWN, Labels, accuracy
+from symbolic.method import Labels, answers_from
 
 Chosen = dict[str, float]
 
@@ -19,13 +19,8 @@ class Fit:
 
 def best_on_validation(candidates: Iterator[Fit], labels: Labels) -> Fit:
     """Return the first of the best. Without validation nodes that is the very first, so lead with a safe choice."""
-    if (labels.valid == UNKNOWN).all():
+    nodes, metric = labels.valid_nodes, labels.metric
+    if not len(nodes):
         return next(candidates)
-    return max(candidates, key=lambda fit: accuracy(fit.probabilities.argmax(axis=1), labels.valid) or 0)
-
-
-def as_probabilities(scores: np.ndarray, labels: Labels) -> np.ndarray:
-    """Scale each row to a sum of 1. A row of zeros gets the labels' shares of the training nodes."""
-    counts = np.bincount(labels.train[labels.train != UNKNOWN], minlength=labels.classes).astype(np.float32)
-    scores = np.where(scores.any(axis=1, keepdims=True), scores, counts)
-    return scores / scores.sum(axis=1, keepdims=True)
+    truth = labels.valid[nodes]
+    return max(candidates, key=lambda fit: metric.measure(answers_from(fit.probabilities[nodes]), truth) or 0)

@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from neural.baselines.fit import Chosen, Fit, as_probabilities, best_on_validation
+from neural.baselines.fit import Chosen, Fit, best_on_validation
 from symbolic.core.progress import progress_bar
 from symbolic.method import UNKNOWN, Labels
 
@@ -33,4 +33,4 @@ def _one_against_rest(vectors: sparse.csr_array, labels: Labels, c: float) -> np
         for label in present if len(present) > 1 else []:
             scores[:, label] = expit(model.fit(examples, answers == label).decision_function(vectors))
             bar.update()
-    return as_probabilities(scores, labels)
+    return labels.as_scores(scores)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch_geometric.nn import CorrectAndSmooth, LabelPropagation
 
-from neural.baselines.fit import Chosen, Fit, as_probabilities, best_on_validation
+from neural.baselines.fit import Chosen, Fit, best_on_validation
 from neural.models.adjacency import symmetric_normalised, undirected
 from neural.models.tensors import csr_tensor
 from symbolic.method import UNKNOWN, Labels
@@ -34,7 +34,7 @@ def fit_label_prop(edge_index: np.ndarray, labels: Labels, chosen: Chosen | None
     def candidates() -> Iterator[Fit]:
         for alpha, layers in grid:
             scores = LabelPropagation(int(layers), alpha)(seeds, **graph)
-            yield Fit(as_probabilities(scores.numpy(), labels), {"alpha": alpha, "layers": layers})
+            yield Fit(labels.as_scores(scores.numpy()), {"alpha": alpha, "layers": layers})
 
     return best_on_validation(candidates(), labels)
 
@@ -54,7 +54,7 @@ def fit_correct_smooth(base: Fit, edge_index: np.ndarray, labels: Labels, chosen
                 settings = base.chosen | correction | {"smoothing_alpha": alpha}
                 # Autoscale divides 0 by 0 if the base makes no error at all.
                 scores = steps(settings).smooth(corrected.nan_to_num(), answers, known, **graph)
-                yield Fit(as_probabilities(scores.numpy(), labels), settings)
+                yield Fit(labels.as_scores(scores.numpy()), settings)
 
     return best_on_validation(candidates(), labels)
 

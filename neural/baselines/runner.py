@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from neural.baselines.fit import Chosen, Fit
 from neural.cache import Cache, Record, content_key
 from neural.settings import Architecture, Schedule
 from symbolic.core.storage import fingerprint
-from symbolic.method import UNKNOWN, Labels, Prediction, accuracy
+from symbolic.method import Labels, Prediction, answers_from
 from symbolic.terms import TermStore
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Content = list[str] | TermStore | np.ndarray
 Fitter = Callable[[Labels, Chosen | None], Record]  # gives the fields of a Fit, and its seconds
-OwnModel = Callable[..., Any]  # builds a user's model, given in_channels and out_channels
+ModelFactory = Callable[..., Any]  # builds a user's model, given in_channels and out_channels
 
 
 class Baselines:
@@ -34,7 +34,7 @@ class Baselines:
         self.feature_seconds = 0.0  # spent on the linear model's vectors, and left out of its own time
 
     def network(
-        self, name: str, model: Architecture | OwnModel, x: np.ndarray, schedule: Schedule, seed: int, device: str
+        self, name: str, model: Architecture | ModelFactory, x: np.ndarray, schedule: Schedule, seed: int, device: str
     ) -> Prediction:
         edges = self._edges[:, :0] if isinstance(model, Architecture) and model.kind == "mlp" else self._edges
 
@@ -71,14 +71,14 @@ class Baselines:
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
             from neural.baselines.propagation import fit_correct_smooth
 
-            base = fit_base(labels, chosen and {"C": chosen["C"]})
+            base_choice = {"C": chosen["C"]} if chosen else None
+            base, _ = self._cache.fetch(_run_key(base_key, labels, base_choice), partial(fit_base, labels, base_choice))
             base_fit = Fit(base["probabilities"], base["chosen"])
             return _timed(partial(fit_correct_smooth, base_fit, self._edges, labels, chosen), base["seconds"])
 
         return self._predict(fingerprint("correct_smooth", base_key, self._edges), fit, self._cache)
 
     def _linear(self, content: Content) -> tuple[str, Fitter]:
-        """Its probabilities are stored whole, because Correct & Smooth starts from them."""
         key = fingerprint("linear", content_key(content))
 
         @cache
@@ -90,13 +90,10 @@ class Baselines:
             self.feature_seconds += time.perf_counter() - start
             return vectors
 
-        def compute(labels: Labels, chosen: Chosen | None) -> Record:
+        def fit(labels: Labels, chosen: Chosen | None) -> Record:
             from neural.baselines.linear import fit_linear
 
             return _timed(partial(fit_linear, load_vectors(), labels, chosen))
-
-        def fit(labels: Labels, chosen: Chosen | None) -> Record:
-            return self._cache.fetch(f"{_run_key(key, labels, chosen)}-all", partial(compute, labels, chosen))[0]
 
         return key, fit
 
@@ -104,23 +101,14 @@ class Baselines:
         """Choose on the validation nodes. Under `refit`, learn again from both sets with what was chosen."""
         labels = self._labels
         first = self._predict_once(key, fit, results, labels, None)
-        if not labels.refit or first.valid_accuracy is None:
+        if not labels.refit or not len(labels.valid_nodes):
             return first
-        both = Labels(labels.known, np.full_like(labels.valid, UNKNOWN), labels.classes)
-        final = self._predict_once(key, fit, results, both, first.chosen)
-        seconds, reused = first.seconds + final.seconds, first.reused and final.reused
-        return replace(first, labels=final.labels, confidence=final.confidence, seconds=seconds, reused=reused)
+        return first.refitted(self._predict_once(key, fit, results, labels.for_refit, first.chosen))
 
     def _predict_once(self, key: str, fit: Fitter, results: Cache, labels: Labels, chosen: Chosen | None) -> Prediction:
-        def compute() -> Record:
-            record = fit(labels, chosen)
-            probabilities = record.pop("probabilities")
-            predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-            valid_accuracy = accuracy(predicted, labels.valid)
-            return record | {"labels": predicted, "confidence": confidence, "valid_accuracy": valid_accuracy}
-
-        record, reused = results.fetch(_run_key(key, labels, chosen), compute)
-        return Prediction(**record, reused=reused)
+        record, reused = results.fetch(_run_key(key, labels, chosen), partial(fit, labels, chosen))
+        answers = answers_from(record.pop("probabilities"))
+        return Prediction(*answers, labels.validate(answers), **record, reused=reused)
 
 
 def lsa_features(content: list[str] | TermStore, cache_dir: Path) -> np.ndarray:
@@ -133,7 +121,9 @@ def lsa_features(content: list[str] | TermStore, cache_dir: Path) -> np.ndarray:
 
 
 def _run_key(key: str, labels: Labels, chosen: Chosen | None) -> str:
-    return fingerprint(key, labels.train, labels.valid, int(labels.classes), chosen)
+    metric = labels.metric
+    judge = metric.name, metric.positive if metric.ranks else None
+    return fingerprint(key, labels.train, labels.valid, int(labels.classes), judge, chosen)
 
 
 def _timed(fit: Callable[[], Fit], spent: float = 0) -> Record:
@@ -141,7 +131,7 @@ def _timed(fit: Callable[[], Fit], spent: float = 0) -> Record:
     return vars(fit()) | {"seconds": spent + time.perf_counter() - start}
 
 
-def _learner_for(model: Architecture | OwnModel, device: str) -> Callable[..., Learner]:
+def _learner_for(model: Architecture | ModelFactory, device: str) -> Callable[..., Learner]:
     if isinstance(model, Architecture) and device == "cpu":
         from neural.training.cpu_learner import CpuLearner, load_kernels
 

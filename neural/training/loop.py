@@ -10,7 +10,7 @@ from neural.baselines.fit import Fit
 from neural.settings import Schedule
 from symbolic.core.errors import InputError
 from symbolic.core.progress import progress_bar
-from symbolic.method import UNKNOWN, Labels
+from symbolic.method import Labels, answers_from
 
 
 class Learner(Protocol):
@@ -32,7 +32,7 @@ class Learner(Protocol):
 @np.errstate(all="ignore")  # a run that diverges gets one clear error, and no warnings before it
 def train(name: str, learner: Learner, labels: Labels, schedule: Schedule) -> Fit:
     """Predict with the weights of the first best validation epoch, or of the last if there are no validation nodes."""
-    answers = labels.valid[labels.valid != UNKNOWN]
+    truth, metric = labels.valid[labels.valid_nodes], labels.metric
     losses: list[float] = []
     scores: list[float] = []
     best_epoch = 0
@@ -41,8 +41,10 @@ def train(name: str, learner: Learner, labels: Labels, schedule: Schedule) -> Fi
             losses.append(learner.step())
             if not math.isfinite(losses[-1]):
                 raise _diverged(name, f"its loss became {losses[-1]} in epoch {epoch}")
-            if len(answers):
-                scores.append(float(np.mean(learner.validation_logits().argmax(axis=1) == answers)))
+            if len(truth):
+                logits = learner.validation_logits()
+                answers = answers_from(softmax(logits, axis=1), logits.argmax(axis=1))
+                scores.append(metric.measure(answers, truth) or 0.0)
             if not scores or epoch == 1 or scores[-1] > scores[best_epoch - 1]:
                 best_epoch = epoch
                 learner.keep()
@@ -52,7 +54,7 @@ def train(name: str, learner: Learner, labels: Labels, schedule: Schedule) -> Fi
     logits = learner.kept_logits()
     if not np.isfinite(logits.max(axis=1)).all():
         raise _diverged(name, "its output is NaN or infinite")
-    curves = {"loss": losses} | ({"valid_accuracy": scores} if scores else {})
+    curves = {"loss": losses} | ({f"valid_{metric.name}": scores} if scores else {})
     return Fit(softmax(logits, axis=1), {"epoch": best_epoch}, curves)
 
 

@@ -28,11 +28,13 @@ class Outcome(NamedTuple):
     runners_up: np.ndarray  # NO_VOTE where all voted alike
     margins: np.ndarray  # between those two sums
     shares: np.ndarray  # the winner's part of all the weight
+    tally: np.ndarray  # every label's part, if that was asked for; otherwise it has no columns
 
 
-def count_votes(poll: Poll, labels: np.ndarray, classes: int, threshold: float, cap: int) -> Outcome:
+def count_votes(poll: Poll, labels: np.ndarray, classes: int, threshold: float, cap: int, tally: bool) -> Outcome:
     nodes = len(poll.starts) - 1
-    outcome = Outcome(np.empty(nodes, np.int64), np.empty(nodes, np.int64), np.empty(nodes), np.empty(nodes))
+    winners, runners_up = np.empty((2, nodes), np.int64)
+    outcome = Outcome(winners, runners_up, np.empty(nodes), np.empty(nodes), np.empty((nodes, classes if tally else 0)))
     _count(poll, labels, threshold, cap, np.zeros(classes + 1), outcome)
     return outcome
 
@@ -55,6 +57,8 @@ def _count(poll: Poll, labels: np.ndarray, threshold: float, cap: int, sums: np.
                 second = label
         outcome.winners[node], outcome.runners_up[node] = best, second
         outcome.margins[node], outcome.shares[node] = sums[best] - sums[second], sums[best] / total
+        for label in range(outcome.tally.shape[1]):
+            outcome.tally[node, label] = sums[label] / total
         sums[:] = 0
 
 

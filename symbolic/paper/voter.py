@@ -75,17 +75,31 @@ class Voter:
         """Return the labels of these nodes: positions, a mask, or None for all."""
         return self.vote(nodes).labels
 
+    def predict_proba(self, nodes: Any = None) -> np.ndarray:
+        """Return each label's share of each node's votes, with a column for each label up to the greatest known."""
+        return self.tally(nodes)[1]
+
     def vote(self, nodes: Any = None) -> Votes:
+        return self._vote(nodes, tally=False)[0]
+
+    def tally(self, nodes: Any = None) -> tuple[Votes, np.ndarray]:
+        """Return what `vote` and `predict_proba` would, from one count."""
+        return self._vote(nodes, tally=True)
+
+    def _vote(self, nodes: Any, tally: bool) -> tuple[Votes, np.ndarray]:
         known = self._electorate
         nodes = as_nodes(nodes, len(known.labels))
         winners, shares = np.full(len(nodes), NO_VOTE), np.empty(len(nodes))
         steps = np.empty(len(nodes), np.int8)
+        all_shares = np.zeros((len(nodes), known.label_values[-1] + 1 if tally else 0))
         for number, step in enumerate(STEPS):
             undecided = np.flatnonzero(winners == NO_VOTE)
             if len(undecided):
-                outcome = known.decide(step, nodes[undecided])
+                outcome = known.decide(step, nodes[undecided], tally)
                 winners[undecided], shares[undecided], steps[undecided] = outcome.winners, outcome.shares, number
-        return Votes(known.label_values[winners], shares, steps)
+                if tally:
+                    all_shares[np.ix_(undecided, known.label_values)] = outcome.tally
+        return Votes(known.label_values[winners], shares, steps), all_shares
 
     def explain(self, node: int) -> Explanation:
         known = self._electorate
@@ -156,21 +170,22 @@ class _Electorate:
             return self._ask_peers(nodes, self.peers, self._score_peers)
         return self._ask_majority(nodes)
 
-    def count(self, step: str, poll: Poll) -> Outcome:
+    def count(self, step: str, poll: Poll, tally: bool = False) -> Outcome:
         threshold = 0.0 if step == MAJORITY else self.measure.threshold
         cap = min(len(self.known), self.settings.max_neighbors) if step == NEIGHBORS else len(self.known)
-        return count_votes(poll, self.labels, len(self.label_values), threshold, cap)
+        return count_votes(poll, self.labels, len(self.label_values), threshold, cap, tally)
 
-    def decide(self, step: str, nodes: np.ndarray) -> Outcome:
+    def decide(self, step: str, nodes: np.ndarray, tally: bool) -> Outcome:
+        def ask(batch: np.ndarray) -> Outcome:
+            return self.count(step, self.poll(step, batch), tally)
+
         if step == NEIGHBORS:
-            return self.count(step, self.poll(step, nodes))
+            return ask(nodes)
         if step == MAJORITY:  # one poll serves all nodes with the same label, or with none
             _, firsts, places = np.unique(self.labels[nodes], return_index=True, return_inverse=True)
-            return Outcome(*(column[places] for column in self.count(step, self.poll(step, nodes[firsts]))))
+            return Outcome(*(column[places] for column in ask(nodes[firsts])))
         self._score_peers  # noqa: B018  # built once, before the threads want it
-        outcomes = in_batches(
-            "Asking peers", nodes, len(self.peers), lambda batch: self.count(step, self.poll(step, batch))
-        )
+        outcomes = in_batches("Asking peers", nodes, len(self.peers), ask)
         return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
 
     def _ask_neighbors(self, nodes: np.ndarray) -> Poll:

@@ -68,7 +68,7 @@ def arxiv():
         run = compare(
             ["data=facts", f"data.path={arxiv_facts(text=False)}", f"methods=[{OURS}]", f"known_labels={known}"]
         )
-        scores = f"{100 * run.valid_accuracy(OURS):.2f} | {100 * run.test_accuracy(OURS):.2f}"
+        scores = f"{100 * run.valid_score(OURS):.2f} | {100 * run.test_accuracy(OURS):.2f}"
         print(f"| `{known}` | {scores} | {mean_calibration_error([run]):.3f} |", flush=True)
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from harness.config import AUGMENTED
 from harness.evaluation.bootstrap import pooled_difference
+from harness.methods.twins import AUGMENTED
 from symbolic.method import UNKNOWN
 from tests.benchmarks.published import accuracies, published
 from tests.shared import GRAPHS

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.api import compare
-from harness.evaluation.results import score
-from symbolic.method import Prediction
+from harness.api import prepare
+from harness.evaluation.results import Scoreboard
+from symbolic.method import Prediction, answers_from
 from symbolic.similarities.names import NAMES
 from tests.benchmarks.measure import Row, arxiv_facts, run_process, show
 
@@ -46,20 +46,25 @@ def memory_row(folder):
 
 def report_row(folder):
     """Time the statistics and the page. The GCN's ten seeds of 500 epochs are synthetic, as only their size matters."""
-    comparison = compare(["data=facts", f"data.path={arxiv_facts()}", "methods=[voter,diffusion_voter]"])
+    comparison = prepare(["data=facts", f"data.path={arxiv_facts()}", "neural.runs=10"])
+    comparison.run("voter")
+    comparison.run("diffusion_voter")
     random, truth = np.random.default_rng(0), comparison.graph.labels
 
     def seed():
-        labels = np.where(random.random(len(truth)) < 0.7, truth, random.integers(40, size=len(truth)))
+        votes = random.random((len(truth), 40), np.float32)
+        votes[np.arange(len(truth)), truth] += 0.7
+        answers = answers_from(comparison.labels.as_scores(votes))
         curves = {name: random.random(500).tolist() for name in ("loss", "valid_accuracy")}
-        return Prediction(labels, random.random(len(truth)), 0.7, 1.0, curves=curves)
+        return Prediction(*answers, comparison.labels.validate(answers), 1.0, curves=curves)
 
     comparison.predictions["gcn"] = [seed() for _ in range(10)]
+    comparison.settings_read["gcn"] = ()
     comparison.fingerprint  # noqa: B018  # a run takes it before any method
     start = time.perf_counter()
     from harness.report.page import write_report
 
-    results = score(comparison) | {"failed": {}, "run": {"command": "", "versions": {}}}
+    results = Scoreboard(comparison).results() | {"failed": {}, "run": {"command": "", "versions": {}}}
     write_report(folder / "report.html", comparison, results)
     seconds, size = time.perf_counter() - start, (folder / "report.html").stat().st_size / 1e6
     work = f"the report of three methods on the full-size workload ({size:.2f} MB)"

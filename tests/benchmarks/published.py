@@ -36,15 +36,14 @@ def published(graph, methods, *overrides, seeds=SEEDS):
     """Return a `Comparison` for each split, with these methods run, and their augmented twins under `augment=`."""
     comparisons = list(splits(graph, f"methods=[{','.join(methods)}]", *overrides, seeds=seeds))
     for comparison in comparisons:
-        for name in comparison.config.method_names:
-            comparison.run(name)
+        comparison.run_all()
     return comparisons
 
 
 def accuracies(comparisons, name):
     """Return the test accuracy of every run of a method, over splits and seeds."""
-    return np.concatenate([comparison.test_accuracies(name) for comparison in comparisons])
+    return np.concatenate([comparison.scorer.by_seed(comparison.predictions[name]) for comparison in comparisons])
 
 
 def valid_accuracy(comparisons, name):
-    return float(np.mean([comparison.valid_accuracy(name) for comparison in comparisons]))
+    return float(np.mean([comparison.valid_score(name) for comparison in comparisons]))

@@ -59,6 +59,7 @@ def read_arxiv(path: Path, graph_url: str = ARXIV_GRAPH_URL, text_url: str = ARX
         load_features=lambda: folder.raw_graph(*EDGES, FEATURES)["node_feat"].astype(np.float32, copy=False),
         columns={"year": folder.numbers(YEARS, nodes)},
         dropped=dropped,
+        downloads_texts=True,
     )
 
 

@@ -1,6 +1,7 @@
 """From the `data` settings to a graph. Each source is imported only by the runs that use it."""
 
 import logging
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,11 +20,13 @@ log = logging.getLogger(__name__)
 
 def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
     require_choice("data.source", data.source, SOURCES)
+    start = time.perf_counter()
     graph = _read(data, Path(data.path).expanduser() if data.path else None, cache_dir)
     dropped = [f"{count:,} {_DROPPED.get(reason, reason)}" for reason, count in graph.dropped.items() if count]
     if dropped:
         log.warning("Dropped edges: %s", ", ".join(dropped))
-    return _mirrored(graph) if data.undirected else graph
+    graph = _mirrored(graph) if data.undirected else graph
+    return replace(graph, load_seconds=time.perf_counter() - start)
 
 
 def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:

@@ -9,7 +9,7 @@ import pytest
 
 from harness.api import compare, configure
 from harness.config import Config, flatten
-from harness.evaluation.results import spreadsheet_text
+from harness.outputs.files import spreadsheet_text
 from tests.harness.support import QUICK_GNN, write_graph
 from tests.shared import REPOSITORY, shared_path
 
@@ -48,14 +48,16 @@ def test_the_voter_gives_the_originals_answers_through_the_command(cli):
     assert {row["split"] for row in run.predictions if row["voter"]} == {"test"}
 
 
-def test_ogbs_evaluator_scores_arxiv_and_mock_needs_no_text(cli, monkeypatch):
-    import harness.data.arxiv_data
-
-    evaluated, evaluate = [], harness.data.arxiv_data.ogb_accuracy
-    monkeypatch.setattr(harness.data.arxiv_data, "ogb_accuracy", lambda *both: evaluated.append(1) or evaluate(*both))
+def test_ogbs_evaluator_agrees_on_arxiv_and_mock_needs_no_text(cli):
     data = ["data=arxiv", f"data.path={shared_path('data', 'ogbn_arxiv')}"]
     run = cli(*data, "methods=[voter]", "symbolic.sim=mock", "known_labels=train_valid", "report=true")
-    assert evaluated
+    tested = [row for row in run.predictions if row["split"] == "test"]
+    names = sorted({row["label"] for row in run.predictions})
+    truth, predicted = (np.searchsorted(names, [[row[column]] for row in tested]) for column in ("label", "voter"))
+    with without_version_check():
+        from ogb.nodeproppred import Evaluator
+    official = Evaluator("ogbn-arxiv").eval({"y_true": truth, "y_pred": predicted})["acc"]
+    assert run.results["methods"]["voter"]["test_accuracy"] == pytest.approx(official)
     assert run.results["limits"]["network"] == 41_028 / 48_603
     assert run.results["methods"]["voter"]["test_accuracy"] == pytest.approx(32_669 / 48_603)
     assert (run.folder / "report.html").stat().st_size < 3e6

@@ -161,7 +161,7 @@ def test_a_full_disk_leaves_the_last_whole_results(cli, store, small_graph, monk
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
 def test_an_unreachable_server_is_reported_before_any_work(cli, tmp_path, monkeypatch, listening):
     monkeypatch.setattr("harness.tracking.store.ANSWER_SECONDS", 2 if listening else 8)
-    monkeypatch.setattr("harness.job.Comparison", lambda config: pytest.fail("the work began"))
+    monkeypatch.setattr("harness.job.load_graph", lambda *_: pytest.fail("the work began"))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port, start = silent.getsockname()[1] if listening else free_port(), time.monotonic()
         run = cli("tracking.enabled=true", f"tracking.uri=http://ann:{PASSWORD}@127.0.0.1:{port}")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from harness.evaluation.bootstrap import accuracy_interval, holm, paired_difference, pooled_difference
+from harness.evaluation.bootstrap import holm, interval, paired_difference, pooled_difference
 
 
 def outcomes(seeds, nodes, seed=0, lift=0.0):
@@ -40,13 +40,13 @@ def test_pairing_finds_a_gain_that_the_two_intervals_hide():
     worse = outcomes(1, 1000)
     better = worse.copy()
     better[0, np.flatnonzero(~worse[0])[:15]] = True
-    assert accuracy_interval(better)[0] < worse.mean()
+    assert interval(better)[0] < worse.mean()
     assert paired_difference(better, worse).p < 0.001
 
 
 def test_seeds_that_disagree_widen_the_interval():
     steady, erratic = outcomes(3, 2000), np.vstack([outcomes(1, 2000, lift=lift) for lift in (-0.2, 0, 0.2)])
-    assert np.ptp(accuracy_interval(erratic)) > 3 * np.ptp(accuracy_interval(steady))
+    assert np.ptp(interval(erratic)) > 3 * np.ptp(interval(steady))
 
 
 def test_pooling_splits_narrows_the_interval():
@@ -64,7 +64,7 @@ def test_holm():
 @pytest.mark.parametrize(("right", "nodes"), [(1, 1), (0, 1), (5, 5), (3, 7), (200, 200), (0, 40), (190, 200)])
 @pytest.mark.parametrize("seeds", [1, 3])
 def test_few_nodes_or_all_right_get_the_exact_interval(right, nodes, seeds):
-    low, high = accuracy_interval(np.tile(np.arange(nodes) < right, (seeds, 1)))
+    low, high = interval(np.tile(np.arange(nodes) < right, (seeds, 1)))
     exact = binomtest(right, nodes).proportion_ci()
     assert (low, high) == pytest.approx((exact.low, exact.high), abs=0.04 * (exact.high - exact.low))
 

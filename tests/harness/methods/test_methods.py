@@ -2,22 +2,24 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from harness.api import compare, prepare
-from harness.config import VOTERS
-from harness.methods.opponents import NeuralConfig, neural_names
+from harness.comparison import Comparison
+from harness.methods.contract import NOT_READ
+from harness.methods.registry import registered
 from symbolic.core.errors import InputError
-from symbolic.method import UNKNOWN, accuracy
+from symbolic.method import UNKNOWN
 from tests.harness.support import write_graph
 from tests.shared import REPOSITORY, shared_path
 
 QUICK = ["neural.epochs=25", "neural.hidden=16", "neural.runs=2"]
 GAT = "+neural.models.gat={_target_:torch_geometric.nn.GAT,hidden_channels:16,num_layers:2,heads:2,dropout:0.2}"
-METHODS = [*VOTERS, *neural_names(NeuralConfig()), "gat"]
+METHODS = [*registered(), "gat"]
 
 
 @pytest.fixture
@@ -54,13 +56,27 @@ def test_every_method_meets_the_contract(name, known_labels, run, small_graph, t
     for seed, twin in zip(comparison.predictions[name], again.predictions[name], strict=True):
         assert seed.labels.shape == seed.confidence.shape == labels.train.shape
         assert seed.labels.dtype.kind == "i" and set(seed.labels) <= set(range(labels.classes))
-        assert ((seed.confidence >= 0) & (seed.confidence <= 1)).all()
+        assert seed.scores.shape == (len(labels.train), labels.classes) and (seed.scores >= 0).all()
+        np.testing.assert_allclose(seed.scores.sum(axis=1), 1, atol=1e-6)
+        np.testing.assert_array_equal(seed.confidence, seed.scores.max(axis=1))
         assert seed.seconds > 0 and not seed.reused and not twin.reused
         np.testing.assert_array_equal(seed.labels, twin.labels)
-        np.testing.assert_array_equal(seed.confidence, twin.confidence)
+        np.testing.assert_array_equal(seed.scores, twin.scores)
         if known_labels == "train":
-            assert seed.valid_accuracy == accuracy(seed.labels, labels.valid)
+            assert seed.validation["accuracy"] == np.mean((seed.labels == labels.valid)[labels.valid != UNKNOWN])
     assert comparison.test_accuracy(name) > 1.2 / labels.classes
+
+
+@pytest.mark.parametrize("name", registered())
+def test_every_method_reads_what_it_says_and_no_more(name, run, small_graph):
+    plain = run(name, *small_graph, "neural.runs=1")
+    graph, texts = plain.source, plain.inputs.texts
+    changes = {"edges": {"edge_index": graph.edge_index[:, ::2]}, "content": {"load_texts": lambda: texts[::-1]}}
+    for part, change in changes.items():
+        changed = Comparison(replace(graph, **change), plain.config)
+        changed.run_all()
+        is_same = np.array_equal(changed.predictions[name][0].scores, plain.predictions[name][0].scores)
+        assert is_same == (getattr(plain.methods[name], part) == NOT_READ)
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -94,7 +110,7 @@ def test_label_prop_reaches_its_published_accuracy_on_ogbn_arxiv(run):
 
 
 def test_a_sweep_over_the_voter_trains_once_and_then_loads_no_heavy_library(small_graph, tmp_path):
-    names = ",".join(neural_names(NeuralConfig()))
+    names = ",".join(name for name, entry in registered().items() if not entry.is_voter)
     overrides = [*small_graph, *QUICK, "neural.device=cpu", f"cache_dir={tmp_path}", f"methods=[{names}]"]
     compare(overrides)
     script = (

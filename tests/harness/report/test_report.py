@@ -75,10 +75,10 @@ def test_links_alone_and_content_alone_leave_out_the_fallback_to_the_majority(co
     for node, truth in zip(comparison.test, comparison.truth, strict=True):
         votes = [label for label in known[targets[sources == node]] if label >= 0]
         right.append(bool(votes) and max(votes, key=lambda label: (votes.count(label), label)) == truth)
-    shown = diagnosis.links_against_content(comparison).accuracy
+    shown = diagnosis.links_against_content(comparison).scores
     assert shown["links and content"] == comparison.test_accuracy("voter")
-    assert shown["links alone"] == np.mean(right) <= comparison.limits["network"]
-    assert 0.4 < shown["content alone"] <= comparison.limits["content"]
+    assert shown["links alone"] == np.mean(right) <= comparison.limits["voter"]["network"]
+    assert 0.4 < shown["content alone"] <= comparison.limits["voter"]["content"]
 
 
 def test_a_gain_from_added_edges_has_one_verdict(cli, small_graph, open_report):
@@ -103,7 +103,7 @@ def test_the_groups_match_a_plain_count(comparison):
         (by_count["1"], [len(labels) == 1 for labels in around]),
         (by_agreement["100%"], [len(labels) > 1 and len(set(labels)) == 1 for labels in around]),
     ]:
-        assert (group.nodes, group.accuracy["voter"]) == (sum(members), right[np.array(members)].mean())
+        assert (group.nodes, group.scores["voter"]) == (sum(members), right[np.array(members)].mean())
     counts = diagnosis.who_is_right(comparison)
     assert sum(counts.values()) == len(right)
     assert counts["only voter"] == np.sum(right & ~comparison.correct("diffusion_voter")[0])

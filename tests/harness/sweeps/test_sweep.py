@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from harness.methods.entries.networks import Gcn
+from harness.methods.entries.voters import PapersVoter
 from harness.sweeps.experiments import paper_tables
 from harness.sweeps.table import best_settings, sweep_rows
 from tests.harness.support import QUICK_GNN, background
@@ -17,19 +19,26 @@ def summary_of(run):
     return json.loads((run.folder / "summary.json").read_text())
 
 
-def voter_job(valid, test, split="a", **swept):
+def job_of(method, settings, seeds, split, swept):
+    scores = {"settings": settings, "seeds": seeds}
     return {
         "run": {"swept": swept},
+        "metric": "accuracy",
         "data": {"split_fingerprint": split},
-        "settings": {"split": {"seed": 0}},
-        "methods": {"voter": {"valid_accuracy": valid, "test_accuracy": test}},
+        "methods": {method: scores},
     }
 
 
+def voter_job(valid, test, split="a", **swept):
+    seeds = [{"seed": None, "valid_accuracy": valid, "test_accuracy": test}]
+    return job_of("voter", PapersVoter.settings, seeds, split, swept)
+
+
 def gcn_job(first_seed, scores, **swept):
-    seeds = [{"valid_accuracy": score, "test_accuracy": score} for score in scores]
-    job = voter_job(None, None, **swept)
-    return job | {"settings": {"neural": {"seed": first_seed}}, "methods": {"gcn": {"seeds": seeds}}}
+    seeds = [
+        {"seed": seed, "valid_accuracy": score, "test_accuracy": score} for seed, score in enumerate(scores, first_seed)
+    ]
+    return job_of("gcn", Gcn.settings, seeds, "a", swept)
 
 
 def folded_graph():
@@ -107,11 +116,6 @@ def test_settings_are_ranked_on_the_splits_that_they_share():
     assert "the 1 split" in best and "parser=a (validation 90.0%, test 70.0%)" in best
     (apart,) = best_settings(sweep_rows([easy[0], voter_job(0.1, 0.1, "hard", parser="b")]))
     assert "not ranked" in apart
-
-
-def test_results_without_a_split_fingerprint_go_by_their_seed():
-    jobs = [voter_job(0.5, seed / 10) | {"data": {}, "settings": {"split": {"seed": seed}}} for seed in (1, 2)]
-    assert sweep_rows(jobs)[0].values("test_accuracy").tolist() == [0.1, 0.2]
 
 
 def test_the_papers_table_keeps_diverse_neighbours_apart(cli, small_graph):

@@ -29,24 +29,23 @@ def ui(sweep):
 
 @pytest.fixture(scope="module")
 def runs(sweep):
-    return {run.info.run_name: run for run in logged_runs(sweep)}
+    """Both jobs have a run named `gcn`, and this keeps the later."""
+    return {run.info.run_name: run for run in reversed(logged_runs(sweep))}
 
 
 def test_each_job_has_a_parent_and_a_child_for_each_method(sweep, runs):
-    assert set(runs) == {
-        name.format(sim) for name in ("small {}", "voter {}", "gcn ({})") for sim in ("mock", "termlet")
-    }
+    assert set(runs) == {"small mock", "small termlet", "voter mock", "voter termlet", "gcn"}
     results = json.loads((sweep / "out" / "1" / "results.json").read_text())
     parent, client = runs["small termlet"], open_store(sweep)
-    for method, child in {"voter": runs["voter termlet"], "gcn": runs["gcn (termlet)"]}.items():
+    for method, child in {"voter": runs["voter termlet"], "gcn": runs["gcn"]}.items():
         assert (child.info.status, child.data.tags["mlflow.parentRunId"]) == ("FINISHED", parent.info.run_id)
         for metric in ("test_accuracy", "valid_accuracy", "seconds"):
             assert child.data.metrics[metric] == results["methods"][method][metric]
         assert child.data.params.items() > parent.data.params.items() >= {"symbolic.sim": "termlet"}.items()
         (dataset,) = client.get_run(child.info.run_id).inputs.dataset_inputs
         assert dataset.dataset.digest == child.data.params["data.fingerprint"] == results["data"]["fingerprint"]
-    assert runs["gcn (termlet)"].data.tags["reused"] == "true"
-    assert len(client.get_metric_history(runs["gcn (termlet)"].info.run_id, "epoch/loss")) == 8
+    assert runs["gcn"].data.tags["reused"] == "true"
+    assert len(client.get_metric_history(runs["gcn"].info.run_id, "epoch/loss")) == 8
     artifacts = {artifact.path for artifact in client.list_artifacts(parent.info.run_id)}
     assert artifacts == {"results.json", "predictions.csv", "report.html", "summary.html"}
 

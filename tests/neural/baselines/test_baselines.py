@@ -91,7 +91,7 @@ def test_a_damaged_result_is_trained_again(damage, tmp_path):
 
 def test_a_cache_that_cannot_be_written_costs_no_result(tmp_path, caplog):
     (tmp_path / "results").touch()
-    assert run("gcn", tmp_path, **problem()).valid_accuracy > 0.5
+    assert run("gcn", tmp_path, **problem()).validation["accuracy"] > 0.5
     assert "Could not save" in caplog.text
 
 
@@ -101,7 +101,7 @@ def test_a_refit_keeps_the_choices_and_learns_from_both_sets(name, tmp_path):
     labels = given["labels"]
     plain = run(name, tmp_path, **given)
     refitted = run(name, tmp_path, **given | {"labels": replace(labels, refit=True)})
-    assert (refitted.chosen, refitted.valid_accuracy) == (plain.chosen, plain.valid_accuracy)
+    assert (refitted.chosen, refitted.validation["accuracy"]) == (plain.chosen, plain.validation["accuracy"])
     assert refitted.seconds > plain.seconds
     assert not np.array_equal(refitted.confidence, plain.confidence)
     if "epoch" in plain.chosen:
@@ -153,7 +153,9 @@ def test_label_prop_is_pygs_with_its_own_normalisation(tmp_path):
 
 def test_correct_smooth_gains_from_good_links_and_never_validates_below_linear(tmp_path):
     def gain(given):
-        return np.subtract(*(run(name, tmp_path, **given).valid_accuracy for name in ("correct_smooth", "linear")))
+        return np.subtract(
+            *(run(name, tmp_path, **given).validation["accuracy"] for name in ("correct_smooth", "linear"))
+        )
 
     assert gain(problem(homophily=0.9)) > 0.1
     assert gain(problem(homophily=0)) >= 0
