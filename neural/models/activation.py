@@ -44,8 +44,11 @@ class Activation:
     def gradients(self, sums: np.ndarray, rows: int) -> dict[str, np.ndarray]:
         """Return the gradients of gamma and beta from the whole batch's `kernels.gate`, and get ready for `back`."""
         beta, gamma = sums[0], (sums[1] - self._mean * sums[0]) / self._deviation
-        slope = -self._scale * gamma / (rows * self._deviation)
-        self._back = slope.astype(np.float32), (-self._scale * beta / rows - slope * self._mean).astype(np.float32)
+        of_inputs = -self._scale * gamma / (rows * self._deviation)
+        self._back = (
+            of_inputs.astype(np.float32),
+            (-self._scale * beta / rows - of_inputs * self._mean).astype(np.float32),
+        )
         return {"gamma": (self._boost * gamma).astype(np.float32), "beta": (self._boost * beta).astype(np.float32)}
 
     def back(self, gradient: np.ndarray, block: slice) -> None:

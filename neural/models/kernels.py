@@ -76,8 +76,10 @@ def gate(gradient: np.ndarray, activations: np.ndarray, inputs: np.ndarray) -> n
 
 
 @kernel
-def mix(gradient: np.ndarray, inputs: np.ndarray, scale: np.ndarray, slope: np.ndarray, shift: np.ndarray) -> None:
+def mix(gradient: np.ndarray, inputs: np.ndarray, scale: np.ndarray, of_inputs: np.ndarray, shift: np.ndarray) -> None:
     """Carry a gradient back through batch norm, in place."""
     for row in range(len(inputs)):
         for unit in range(inputs.shape[1]):
-            gradient[row, unit] = gradient[row, unit] * scale[unit] + (inputs[row, unit] * slope[unit] + shift[unit])
+            gradient[row, unit] = gradient[row, unit] * scale[unit] + (
+                inputs[row, unit] * of_inputs[unit] + shift[unit]
+            )

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from neural.models.adjacency import undirected
 from neural.transforms.proxy import MAX_EXAMPLES, Features, Proxies
 from symbolic.diffusion.voter import DiffusionVoter
-from symbolic.diffusion.weights import fit_weights
+from symbolic.diffusion.weights import Penalty, fit_weights
 from symbolic.graph.edges import clean_edges
 from symbolic.graph.holdout import every_fifth
 from symbolic.method import UNKNOWN
@@ -22,6 +22,9 @@ MUTUAL_AMONG = 10
 MARGIN = 0.5  # in standard errors; small, because real GNNs gain more than their proxies
 CLEAR_LOSS = 2.0  # in standard errors
 MIN_GAIN = 0.002  # less is not worth a GNN's time, however certain
+# The voter and the two proxies start with a like say, and a negative weight is all but ruled out.
+_POOLING = Penalty(centre=0.4, l2_penalty=10.0, negative_penalty=1000.0)
+_LEAST_PROBABILITY = 1e-6  # keeps the logarithm of a vote finite
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ class Augmenter:
             votes = DiffusionVoter().fit(self._terms, self._edge_index, train).predict_proba()
             proxies = Proxies(x, self._terms, train)
             plain = proxies.scores(self._inbox, held_out=True)
-            classes = _pooled_classes(np.stack([np.log(votes + 1e-6), *plain]), train)
+            classes = _pooled_classes(np.stack([np.log(votes + _LEAST_PROBABILITY), *plain]), train)
             picks = self._partners.within(classes, k or max(AMOUNTS))
             if k is None:
                 k, best = 0, _correct(plain, valid)
@@ -100,7 +103,7 @@ def _pooled_classes(opinions: np.ndarray, train: np.ndarray) -> np.ndarray:
     A GNN ends up following these classes, so they must also know what its features know and the terms don't.
     """
     known = np.sort(_shuffled_known(train)[:MAX_EXAMPLES])
-    weights = fit_weights(opinions[:, known], train[known], np.ones(len(known)), 0.4, 10.0, 1000.0)
+    weights = fit_weights(opinions[:, known], train[known], np.ones(len(known)), _POOLING)
     return np.tensordot(weights, opinions, 1).argmax(axis=1)
 
 

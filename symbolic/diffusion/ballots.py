@@ -7,26 +7,21 @@ right, and otherwise for its own label and against those that it is mistaken for
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from symbolic.core.kernels import kernel, lean_kernel
+from symbolic.diffusion.constants import (
+    FADING_SHARE,
+    LABELS_PER_CHANGE,
+    LEAST_MEMBERS,
+    LEAST_SYMBOL_WEIGHT,
+    SMALLEST_CHANGE,
+    Effort,
+)
 from symbolic.diffusion.products import add_product, add_rows
 from symbolic.method import UNKNOWN
-
-_SMALLEST_CHANGE = 1e-3
-# A symbol that most nodes hold leans towards the labels of the last few voters. So the changes fade out over this
-# last share of the last sweep.
-_FADING_SHARE = 0.2
-
-
-class Effort(NamedTuple):
-    """How closely the ballots are fitted."""
-
-    penalty: float
-    sweeps: int
 
 
 def fit_ballots(
@@ -44,10 +39,11 @@ def fit_ballots(
     tables = tuple(np.zeros((block.shape[1], classes), np.float32) for block in blocks)
     voters, shuffler = np.flatnonzero(labels != UNKNOWN), np.random.default_rng(0)
     full = np.ones(len(voters))
-    fading = np.minimum(np.linspace(1, 0, len(voters), endpoint=False) / _FADING_SHARE, 1)
-    for rates in [full] * (effort.sweeps - 1) + [fading]:
-        _sweep(rows, shuffler.permutation(voters), rates, labels, effort.penalty, ballots, lengths, tables)
-    votes = ballots * -lengths[:, None]
+    fading = np.minimum(np.linspace(1, 0, len(voters), endpoint=False) / FADING_SHARE, 1)
+    for sweep in range(1, effort.sweeps + 1):
+        rates = fading if sweep == effort.sweeps else full
+        _sweep(rows, shuffler.permutation(voters), rates, labels, effort.l2_penalty, ballots, lengths, tables)
+    votes = ballots * -lengths[:, None]  # cancels each voter's vote for itself
     for block, table in zip(blocks, tables, strict=True):
         add_product(block, table, votes)
     return ballots, votes
@@ -59,9 +55,9 @@ def symbol_ballots(vectors: sparse.csr_array, beliefs: np.ndarray) -> np.ndarray
     So a symbol that marks one label outvotes the common ones, and a rare label has as much say as any.
     """
     means = vectors.T @ beliefs
-    means /= np.maximum(beliefs.sum(0), 1e-3)
-    means /= np.maximum(means.sum(1, keepdims=True), 1e-12) ** (2 / 3)
-    return means * means * means
+    means /= np.maximum(beliefs.sum(0), LEAST_MEMBERS)
+    means /= np.maximum(means.sum(1, keepdims=True), LEAST_SYMBOL_WEIGHT) ** (2 / 3)
+    return means * means * means  # mean³ / total², which is mean × share²
 
 
 @kernel
@@ -70,7 +66,7 @@ def _sweep(
     order: np.ndarray,
     rates: np.ndarray,
     labels: np.ndarray,
-    penalty: float,
+    l2_penalty: float,
     ballots: np.ndarray,
     lengths: np.ndarray,
     tables: tuple[np.ndarray, ...],
@@ -90,10 +86,11 @@ def _sweep(
         for label in range(classes):
             votes[label] -= own * ballot[label]
         votes[labels[voter]] += own
-        cut = _simplex_cut(votes, own + penalty)
+        cut = _simplex_cut(votes, own + l2_penalty)
         for label in range(classes):
-            change = (label == labels[voter]) - max(votes[label] - cut, 0.0) / (own + penalty) - ballot[label]
-            changes[label] = rates[turn] * change if abs(change) > _SMALLEST_CHANGE else 0.0
+            sparsemax = max(votes[label] - cut, 0.0) / (own + l2_penalty)
+            change = (label == labels[voter]) - sparsemax - ballot[label]
+            changes[label] = rates[turn] * change if abs(change) > SMALLEST_CHANGE else 0.0
             ballot[label] += changes[label]
         for block in range(len(blocks)):
             starts, symbols, values = blocks[block]
@@ -107,7 +104,7 @@ def _add_outer(rows: np.ndarray, factors: np.ndarray, changes: np.ndarray, table
     changed = 0
     for change in changes:
         changed += change != 0
-    if 16 * changed > len(changes):
+    if LABELS_PER_CHANGE * changed > len(changes):
         for entry in range(len(rows)):
             row, factor = table[rows[entry]], factors[entry]
             for label in range(len(changes)):

@@ -3,14 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from symbolic.diffusion.products import compact, largest_of_product, unit_rows
+from symbolic.diffusion.constants import GIST_FADE, GIST_SYMBOLS, MAX_SYMBOLS
+from symbolic.diffusion.products import as_float32_csr, largest_of_product, unit_rows
 from symbolic.similarities import Options
 from symbolic.similarities.tfidf import Tfidf, name_key
 from symbolic.terms import TermStore
-
-GIST_SYMBOLS = 64  # so that a hub or a huge term costs its neighbours no more than another
-_FURTHER_FADE = 1.5  # a power of the place factor
-_MAX_SYMBOLS = 1 << 18  # the most widely held; bounds the tables that have a row for each symbol
 
 
 class Content:
@@ -24,11 +21,12 @@ class Content:
         holders = np.zeros(len(keys), np.int64)
         np.add.at(holders, vectors.indices, 1)  # `bincount` would first copy them all to 64 bits
         columns = np.flatnonzero((holders > 1) & (holders < len(terms)))
-        columns = columns[np.argsort(-holders[columns], kind="stable")[:_MAX_SYMBOLS]]  # the busiest lie together
-        self.vectors = unit_rows(compact(vectors[:, columns]))
-        vectors.data *= np.power(fading, _FURTHER_FADE, dtype=np.float32)
+        columns = columns[np.argsort(-holders[columns], kind="stable")[:MAX_SYMBOLS]]  # the busiest lie together
+        self.vectors = unit_rows(as_float32_csr(vectors[:, columns]))
+        vectors.data *= np.power(fading, GIST_FADE, dtype=np.float32)
+        # Multiplying by this selects the columns.
         kept = sparse.coo_array((np.ones(len(columns)), (columns, np.arange(len(columns)))), (len(keys), len(columns)))
-        self.gists = unit_rows(largest_of_product(compact(vectors), compact(kept), GIST_SYMBOLS))
+        self.gists = unit_rows(largest_of_product(as_float32_csr(vectors), as_float32_csr(kept), GIST_SYMBOLS))
         self._symbols, self._keys = terms.symbols, keys[columns]
 
     def name(self, column: int) -> str:

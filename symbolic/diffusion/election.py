@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from symbolic.diffusion.constants import CELLS_PER_BLOCK, NODES_TO_MEASURE
 from symbolic.diffusion.sources import Electorate, Source
 from symbolic.diffusion.weights import forms
 from symbolic.method import UNKNOWN
-
-_CELLS_PER_BLOCK = 1 << 16  # keeps the forms of a block of nodes in the processor's cache
-_NODES_TO_MEASURE = 4096
 
 
 class Rule(NamedTuple):
@@ -27,7 +25,8 @@ class Election:
     """Known nodes vote with their labels. From the second round the others vote too, with their probabilities."""
 
     def __init__(self, electorate: Electorate, labels: np.ndarray, classes: int) -> None:
-        self._electorate, self._labels, self._fixed = electorate, labels, electorate.fixed_sources(labels, classes)
+        self._electorate, self._labels = electorate, labels
+        self._fixed = electorate.fixed_sources(labels, classes)
         self._believe(np.zeros((len(labels), classes), np.float32), has_predictions=False)
 
     def next_round(self, scores: np.ndarray) -> None:
@@ -44,16 +43,16 @@ class Election:
     def sources(self) -> Iterator[tuple[Source, float]]:
         """Yield this round's sources one at a time, to spare memory, each with the size of its typical vote."""
         for source in chain(self._fixed, self._fitted, self._electorate.link_sources(self._labels, self._beliefs)):
-            some = source.votes[:: 1 + len(source.votes) // _NODES_TO_MEASURE]
+            some = source.votes[:: 1 + len(source.votes) // NODES_TO_MEASURE]
             yield source, float(np.maximum(some, 0).sum(1).mean()) or 1.0
 
-    def evidence(self, nodes: np.ndarray) -> list[np.ndarray]:
-        """Return each form of each source's votes for these nodes."""
-        return [form for source, typical in self.sources() for form in forms(source.votes[nodes], typical)]
+    def evidence(self, nodes: np.ndarray) -> np.ndarray:
+        """Return `[forms, nodes, labels]`: each form of each source's votes for these nodes."""
+        return np.concatenate([forms(source.votes[nodes], typical) for source, typical in self.sources()])
 
     def scores(self, rule: Rule) -> np.ndarray:
         scores = np.tile(rule.prior, (len(self._labels), 1))
-        block = 1 + _CELLS_PER_BLOCK // len(rule.prior)
+        block = 1 + CELLS_PER_BLOCK // len(rule.prior)
         for (source, typical), weights in zip(self.sources(), rule.weights, strict=True):
             for first in range(0, len(scores), block):
                 rows = slice(first, first + block)

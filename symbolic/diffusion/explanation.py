@@ -9,16 +9,17 @@ import numpy as np
 from scipy.special import softmax
 
 from symbolic.diffusion.ballots import symbol_ballots
+from symbolic.diffusion.constants import TINY
 from symbolic.diffusion.content import Content
 from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Kind, Source
-from symbolic.diffusion.views import Columns
+from symbolic.diffusion.views import ColumnKind
 from symbolic.diffusion.weights import forms
 from symbolic.graph.naming import Numbering
 
 PRIOR = "how common the labels are"
-_LISTED = 5
-_Trace = tuple[np.ndarray, dict[Columns, np.ndarray]]  # one vote, split by voter and by column
+_LISTED = 5  # of the heaviest nodes, symbols, links and labels in each part
+_Trace = tuple[np.ndarray, dict[ColumnKind, np.ndarray]]  # one vote, split by voter and by column
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,10 @@ class Explanation:
         rival = f"the runner-up is {label_name(self.runner_up)}"
         lines = [f"{opening}, with confidence {self.confidence:.2f}; {rival}; the margin is {self.margin:.2f}."]
         for part in self.parts:
-            lines.append(f"  {part.margin:+.2f}  {part.source}" + ", counted in reverse" * part.inverted)
-            links, nodes = ([(node_name(node), size) for node, size in some] for some in (part.links, part.nodes))
+            remark = ", counted in reverse" if part.inverted else ""
+            lines.append(f"  {part.margin:+.2f}  {part.source}{remark}")
+            links = [(node_name(node), size) for node, size in part.links]
+            nodes = [(node_name(node), size) for node, size in part.nodes]
             labels = [(label_name(label), size) for label, size in part.labels]
             listed = {"symbols": part.symbols, "links": links, "labels around it": labels, "nodes": nodes}
             for title, entries in listed.items():
@@ -76,11 +79,13 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
     parts = [Part(PRIOR, float((rule.prior + rule.shift) @ contrast))]
     for (source, typical), weights in zip(rounds.sources(rounds.folds[node]), rule.weights, strict=True):
         if margin := float(weights @ forms(source.votes[[node]], typical)[:, 0] @ contrast):
-            by_node, by_column = (_trace_symbols if source.kind is Kind.SYMBOLS else _trace)(source, node, contrast)
-            heaviest = {columns: _heaviest(by_column.get(columns, np.empty(0))) for columns in Columns}
-            symbols = [(content.name(column), weight) for column, weight in heaviest[Columns.SYMBOLS]]
-            labels = [(int(label_values[column]), weight) for column, weight in heaviest[Columns.LABELS]]
-            links, inverted = heaviest[Columns.NODES], bool(margin * (source.votes[node] @ contrast) < 0)
+            trace = _trace_symbols if source.kind is Kind.SYMBOLS else _trace
+            by_node, by_column = trace(source, node, contrast)
+            heaviest = {columns: _heaviest(by_column.get(columns, np.empty(0))) for columns in ColumnKind}
+            symbols = [(content.name(column), weight) for column, weight in heaviest[ColumnKind.SYMBOLS]]
+            labels = [(int(label_values[column]), weight) for column, weight in heaviest[ColumnKind.LABELS]]
+            links = heaviest[ColumnKind.NODES]
+            inverted = bool(margin * (source.votes[node] @ contrast) < 0)
             parts.append(Part(source.name, margin, _heaviest(by_node), symbols, links, labels, inverted))
     parts.sort(key=lambda part: -abs(part.margin))
     margin, confidence = sum(part.margin for part in parts), float(softmax(scores)[label])
@@ -98,12 +103,12 @@ def _trace(source: Source, node: int, contrast: np.ndarray) -> _Trace:
         return reach * leanings, {}
     leanings[node] = 0
     similarities = np.zeros_like(leanings)
-    by_column: dict[Columns, np.ndarray] = {}
+    by_column: dict[ColumnKind, np.ndarray] = {}
     for columns, block in zip(source.columns, source.route, strict=True):
         row = block[[node]].toarray()[0]
         similarities += block @ row
         weights = row * (leanings @ block)
-        if columns is Columns.LABELS:
+        if columns is ColumnKind.LABELS:
             weights = weights.reshape(-1, len(contrast)).sum(0)
         by_column[columns] = weights + by_column.get(columns, 0)
     return similarities * leanings, by_column
@@ -116,7 +121,9 @@ def _trace_symbols(source: Source, node: int, contrast: np.ndarray) -> _Trace:
     votes = own.data[:, None] * (symbol_ballots(holders, source.ballots) * contrast)[:, rivals]
     by_column = np.zeros(own.shape[1])
     by_column[own.indices] = votes.sum(1)
-    return (holders @ (votes / np.maximum(holders.T @ beliefs, 1e-30)) * beliefs).sum(1), {Columns.SYMBOLS: by_column}
+    votes_per_holder = votes / np.maximum(holders.T @ beliefs, TINY)
+    by_node = ((holders @ votes_per_holder) * beliefs).sum(1)
+    return by_node, {ColumnKind.SYMBOLS: by_column}
 
 
 def _heaviest(weights: np.ndarray) -> list[tuple[int, float]]:

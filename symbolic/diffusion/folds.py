@@ -5,14 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from symbolic.diffusion.weights import fit_weights
+from symbolic.diffusion import constants
+from symbolic.diffusion.weights import Penalty, fit_weights
 from symbolic.method import UNKNOWN
 
-FOLDS, NO_FOLD = 5, -1
-_MAX_ODDS = 30
-_SET_APART, _ALIKE = 0.25, 0.5  # the odds' evenness within labels: under the first by time, over the second otherwise
-_NODES_TO_COMPARE = 20_000
-_CELLS_TO_JUDGE, _FEWEST_JUDGED, _MOST_JUDGED = 400_000, 2_000, 10_000  # a cell is one label of one node
+NO_FOLD = -1
 
 
 class HeldOut(NamedTuple):
@@ -25,26 +22,32 @@ def deal_folds(labels: np.ndarray) -> np.ndarray:
     """Deal each label's known nodes round the folds. Unknown nodes get NO_FOLD."""
     known = np.random.default_rng(0).permutation(np.flatnonzero(labels != UNKNOWN))
     folds = np.full(len(labels), NO_FOLD)
-    folds[known[np.argsort(labels[known], kind="stable")]] = np.arange(len(known)) % FOLDS
+    by_label = known[np.argsort(labels[known], kind="stable")]
+    folds[by_label] = np.arange(len(known)) % constants.FOLDS
     return folds
 
 
 def hold_out(links: sparse.csr_array, labels: np.ndarray, folds: np.ndarray) -> HeldOut:
     """Choose the nodes to judge the weights by. On a large graph one fold has enough of them."""
     known = labels != UNKNOWN
-    odds, sizes = _beyond_labels(resemblance(links, known), labels), np.bincount(labels[known])
-    wanted = np.clip(_CELLS_TO_JUDGE / len(sizes), _FEWEST_JUDGED, _MOST_JUDGED)
-    pool = np.flatnonzero(known & (sizes[labels] > 1))  # nothing can find a label whose only node is hidden
-    enough = np.bincount(folds[pool], np.minimum(odds[pool], 1), minlength=1).cumsum() >= wanted / 2
-    used = int(enough.argmax()) + 1 if enough.any() else len(enough)
-    pool = pool[folds[pool] < used]
+    odds = _beyond_labels(resemblance(links, known), labels)
+    counts = np.bincount(labels[known])
+    wanted = np.clip(constants.CELLS_TO_JUDGE / len(counts), constants.FEWEST_JUDGED, constants.MOST_JUDGED)
+    pool = np.flatnonzero(known & (counts[labels] > 1))  # nothing can find a label whose only node is hidden
+
+    worth_by_fold = np.bincount(folds[pool], np.minimum(odds[pool], 1), minlength=1)
+    is_enough = worth_by_fold.cumsum() >= constants.ENOUGH_JUDGED * wanted
+    folds_used = int(is_enough.argmax()) + 1 if is_enough.any() else len(is_enough)
+    pool = pool[folds[pool] < folds_used]
     pool = pool[np.argsort(folds[pool], kind="stable")]
 
+    # Nodes are drawn in proportion to their odds, and count by what the draw leaves of them.
     chance = np.minimum(odds[pool] * wanted / odds[pool].sum(), 1) if len(pool) > wanted else np.ones(len(pool))
     drawn = np.random.default_rng(0).random(len(pool)) < chance
     nodes, importance = pool[drawn], (odds[pool] / chance)[drawn]
-    importance *= importance.sum() / max(np.square(importance).sum(), 1e-30)
-    return HeldOut([nodes[folds[nodes] == fold] for fold in range(used)], importance, _evenness(odds[known]))
+    importance *= importance.sum() / max(np.square(importance).sum(), constants.TINY)
+    nodes_by_fold = [nodes[folds[nodes] == fold] for fold in range(folds_used)]
+    return HeldOut(nodes_by_fold, importance, _evenness(odds[known]))
 
 
 def _beyond_labels(odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -55,7 +58,7 @@ def _beyond_labels(odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
     known = labels != UNKNOWN
     label_means = np.bincount(labels[known], odds[known]) / np.bincount(labels[known])
     evenness = _evenness(odds[known] / label_means[labels[known]])
-    odds = odds ** np.interp(evenness, [_SET_APART, _ALIKE], [1, 0])
+    odds = odds ** np.interp(evenness, [constants.SET_APART, constants.ALIKE], [1, 0])
     return odds / odds[known].mean()
 
 
@@ -70,16 +73,24 @@ def resemblance(links: sparse.csr_array, known: np.ndarray) -> np.ndarray:
     They are near 1 under a random split. Under a split by time they single out the latest known nodes, which, like
     the unknown ones, are seldom pointed to by known nodes.
     """
+    traits = _link_traits(links, known)
+    some = np.random.default_rng(0).permutation(len(known))[: constants.NODES_TO_COMPARE]
+    # A logistic regression: the traits score label 0, "unknown", and label 1 scores nothing.
+    evidence = traits[:, some, None] * np.array([1, 0], np.float32)
+    penalty = Penalty(centre=0.0, l2_penalty=constants.ODDS_L2_PENALTY)
+    log_odds = fit_weights(evidence, known[some].astype(int), np.ones(len(some)), penalty) @ traits
+    odds = np.exp(np.clip(log_odds, -constants.MAX_LOG_ODDS, constants.MAX_LOG_ODDS), dtype=float)
+    return np.minimum(odds / odds[known].mean(), constants.MAX_ODDS)
+
+
+def _link_traits(links: sparse.csr_array, known: np.ndarray) -> np.ndarray:
+    """Return `[traits, nodes]`, from how many known and unknown nodes lie a step away, or a step out and back."""
     sides = np.stack([known, ~known], axis=1).astype(float)
     by_route = []
     for step in (links, links.T):
         near = step @ sides
-        by_route += [near, step.T @ near - step.sum(0)[:, None] * sides]  # less the walks back to the node itself
+        back_to_itself = step.sum(0)[:, None] * sides
+        by_route += [near, step.T @ near - back_to_itself]
     counts = np.hstack(by_route)
-    constant = np.full((len(known), 1), 10)  # large, so that the penalty spares its weight
-    traits = np.hstack([np.log1p(counts), counts == 0, constant], dtype=np.float32).T
-    some = np.random.default_rng(0).permutation(len(known))[:_NODES_TO_COMPARE]
-    evidence = traits[:, some, None] * np.array([1, 0], np.float32)
-    log_odds = fit_weights(evidence, known[some].astype(int), np.ones(len(some)), start=0.0, pull=10.0) @ traits
-    odds = np.exp(np.clip(log_odds, -20, 20), dtype=float)
-    return np.minimum(odds / odds[known].mean(), _MAX_ODDS)
+    intercept = np.full((len(known), 1), constants.ODDS_INTERCEPT)
+    return np.hstack([np.log1p(counts), counts == 0, intercept], dtype=np.float32).T

@@ -12,7 +12,7 @@ _AHEAD = 16  # rows of the dense table are asked for this long before they are a
 _LINE, _PREFETCHED = 16, 64  # floats in a cache line; the processor follows a longer row by itself
 
 
-def compact(matrix: sparse.sparray) -> sparse.csr_array:
+def as_float32_csr(matrix: sparse.sparray) -> sparse.csr_array:
     """Return the matrix in the one layout that the kernels are compiled for."""
     rows = sparse.csr_array(matrix, dtype=np.float32)
     index = np.int32 if max(rows.nnz, *rows.shape) < 2**31 else np.int64
@@ -84,9 +84,9 @@ def largest_of_product(left: sparse.csr_array, right: sparse.csr_array, keep: in
     """Return the `keep` largest entries in each row of `left @ right`, whose entries are positive."""
     parts = (left.indptr, left.indices, left.data, right.indptr, right.indices, right.data, right.shape[1], keep)
     pieces = in_parallel(_largest_in_rows, left.shape[0], *parts, grain=_ROWS_PER_PIECE)
-    values, columns, counts = map(np.concatenate, zip(*pieces, strict=True))
+    values, columns, counts = (np.concatenate(of_pieces) for of_pieces in zip(*pieces, strict=True))
     starts = narrowed(starts_of(counts))
-    return compact(sparse.csr_array((values, columns, starts), shape=(left.shape[0], right.shape[1])))
+    return as_float32_csr(sparse.csr_array((values, columns, starts), shape=(left.shape[0], right.shape[1])))
 
 
 @kernel

@@ -7,18 +7,13 @@ from enum import Enum, auto
 import numpy as np
 from scipy import sparse
 
-from symbolic.diffusion.ballots import Effort, fit_ballots, symbol_ballots
+from symbolic.diffusion import constants
+from symbolic.diffusion.ballots import fit_ballots, symbol_ballots
+from symbolic.diffusion.constants import Effort
 from symbolic.diffusion.content import Content
-from symbolic.diffusion.products import compact, multiply, scaled
-from symbolic.diffusion.views import Block, Columns, labels_as_symbols, links_as_symbols, nearby_content
+from symbolic.diffusion.products import as_float32_csr, multiply, scaled
+from symbolic.diffusion.views import Block, ColumnKind, labels_as_symbols, links_as_symbols, nearby_content
 from symbolic.method import UNKNOWN
-
-_HOPS = (1, 2, 3, 5)
-_CONFIDENT = 0.6
-_LINKS_BESIDE_CONTENT = 0.3
-_USUAL = Effort(penalty=1.0, sweeps=3)
-_WITH_LABELS = Effort(penalty=1.0, sweeps=4)  # symbols that many nodes hold take longer to settle
-_WITH_PREDICTIONS = Effort(penalty=2.0, sweeps=1)  # a closer fit would only repeat the predictions
 
 
 class Kind(Enum):
@@ -36,7 +31,7 @@ class Source:
     route: tuple[sparse.csr_array, ...]
     ballots: np.ndarray | sparse.csr_array
     votes: np.ndarray
-    columns: tuple[Columns, ...] = ()  # of each block of a similarity
+    columns: tuple[ColumnKind, ...] = ()  # of each block of a similarity
 
 
 class Electorate:
@@ -44,20 +39,22 @@ class Electorate:
 
     def __init__(self, content: Content, edge_index: np.ndarray) -> None:
         nodes = content.vectors.shape[0]
-        self.links = compact(sparse.coo_array((np.ones(edge_index.shape[1]), tuple(edge_index)), (nodes, nodes)))
-        reverse = compact(self.links.T)
-        both = compact(self.links.maximum(reverse))
-        self._content, self._either = Block(Columns.SYMBOLS, content.vectors), _normalised(both)
-        self._directions = (_normalised(self.links), _normalised(reverse)) if both.nnz > self.links.nnz else None
-        self._directed_links = [links_as_symbols(links, _LINKS_BESIDE_CONTENT) for links in (self.links, reverse)]
+        self.links = as_float32_csr(sparse.coo_array((np.ones(edge_index.shape[1]), tuple(edge_index)), (nodes, nodes)))
+        reverse = as_float32_csr(self.links.T)
+        both = as_float32_csr(self.links.maximum(reverse))
+        is_directed = both.nnz > self.links.nnz
+        self._content = Block(ColumnKind.SYMBOLS, content.vectors)
+        self._either = _normalised(both)
+        self._directions = (_normalised(self.links), _normalised(reverse)) if is_directed else None
+        self._directed_links = [links_as_symbols(links, constants.LINKS_LENGTH) for links in (self.links, reverse)]
 
         self._views: dict[str, Block] = {}
         if content.vectors.nnz:
-            self._views["similar content"] = Block(Columns.SYMBOLS, content.gists)
+            self._views["similar content"] = Block(ColumnKind.SYMBOLS, content.gists)
         if content.vectors.nnz and both.nnz:
             self._views["similar content nearby"] = nearby_content(content.gists, self._either)
         if both.nnz:
-            self._views["similar links"] = links_as_symbols(compact(both + sparse.eye_array(nodes)), 1.0)
+            self._views["similar links"] = links_as_symbols(as_float32_csr(both + sparse.eye_array(nodes)), 1.0)
         elif content.vectors.nnz:
             self._views["similar content throughout"] = self._content
 
@@ -71,15 +68,16 @@ class Electorate:
         if self.links.nnz:
             around = labels_as_symbols(self._directions or (self._either,), beliefs)
             name = "similar content and links" if content.nnz else "similar directed links"
-            yield _by_similarity(name, [self._content, *self._directed_links, around], labels, classes, _WITH_LABELS)
+            view = [self._content, *self._directed_links, around]
+            yield _by_similarity(name, view, labels, classes, constants.EFFORT_WITH_LABELS)
         if not content.nnz:
             return
         votes = multiply(content, symbol_ballots(content, beliefs))
         yield Source("telling symbols", Kind.SYMBOLS, (content,), beliefs, votes)
         if has_predictions:
-            guesses = np.where(beliefs.max(1) > _CONFIDENT, beliefs.argmax(1), UNKNOWN)
+            guesses = np.where(beliefs.max(1) > constants.CONFIDENT, beliefs.argmax(1), UNKNOWN)
             name = "similar content, with confident predictions"
-            yield _by_similarity(name, [self._content], guesses, classes, _WITH_PREDICTIONS)
+            yield _by_similarity(name, [self._content], guesses, classes, constants.EFFORT_WITH_PREDICTIONS)
 
     def link_sources(self, labels: np.ndarray, beliefs: np.ndarray) -> Iterator[Source]:
         if not self.links.nnz:
@@ -94,11 +92,11 @@ class Electorate:
                 yield Source(second_name, Kind.WALK, (second_step, step), beliefs, multiply(second_step, direct.votes))
                 yield _by_usual_partners(direct, labels, beliefs)
         votes = beliefs
-        for hops in range(1, max(_HOPS) + 1):
+        for hops in range(1, max(constants.HOPS) + 1):
             votes = multiply(self._either, votes)
             name = "neighbours" if hops == 1 else f"nodes {hops} hops away"
             walk = Source(name, Kind.WALK, (self._either,) * hops, beliefs, votes)
-            if hops in _HOPS:
+            if hops in constants.HOPS:
                 yield walk
             if hops == 1 and not self._directions:
                 yield _by_usual_partners(walk, labels, beliefs)
@@ -108,7 +106,9 @@ def _normalised(links: sparse.csr_array) -> sparse.csr_array:
     return scaled(links, np.maximum(links.sum(1), 1) ** -0.5, np.maximum(links.sum(0), 1) ** -0.5)
 
 
-def _by_similarity(name: str, view: list[Block], labels: np.ndarray, classes: int, effort: Effort = _USUAL) -> Source:
+def _by_similarity(
+    name: str, view: list[Block], labels: np.ndarray, classes: int, effort: Effort = constants.USUAL_EFFORT
+) -> Source:
     """Take the vote of the nodes that are given labels."""
     columns, blocks = zip(*view, strict=True)
     ballots, votes = fit_ballots(blocks, labels, classes, effort)
@@ -119,10 +119,11 @@ def _by_usual_partners(direct: Source, labels: np.ndarray, beliefs: np.ndarray) 
     """Let each neighbour vote, not for its own label, but for those that its label is usually linked with."""
     known = np.flatnonzero(labels != UNKNOWN)
     members = sparse.coo_array((np.ones(len(known)), (labels[known], known)), (beliefs.shape[1], len(labels)))
-    received = multiply(compact(members), direct.votes)  # [true label, label voted for]
-    received += 0.05 * received.mean() + 1e-9
+    received = multiply(as_float32_csr(members), direct.votes)  # [true label, label voted for]
+    received += constants.PARTNER_SMOOTHING * received.mean() + constants.LEAST_PARTNER_VOTE
     received /= received.sum(1, keepdims=True)  # as if all labels were equally common
-    ballots = (received / received.sum(0)).T.copy()[beliefs.argmax(1)]
+    ballot_of_label = np.ascontiguousarray((received / received.sum(0)).T)
+    ballots = ballot_of_label[beliefs.argmax(1)]
     ballots *= beliefs.max(1, keepdims=True)
     votes = multiply(direct.route[0], ballots)
     return Source(f"labels that go with {direct.name}", Kind.WALK, direct.route, ballots, votes)

@@ -7,14 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from symbolic.core.arrays import starts_of
-from symbolic.diffusion.content import GIST_SYMBOLS
-from symbolic.diffusion.products import compact, largest_of_product, multiply, scaled, squared_lengths, unit_rows
-
-_SMALLEST_SHARE = 0.01  # of the labels around a node; keeps their description sparse
-_ONE_HOP, _TWO_HOPS = 0.5, 0.3  # the lengths of those descriptions, beside the content's 1
+from symbolic.diffusion import constants
+from symbolic.diffusion.products import as_float32_csr, largest_of_product, multiply, scaled, squared_lengths, unit_rows
 
 
-class Columns(Enum):
+class ColumnKind(Enum):
     """What a block's columns stand for."""
 
     SYMBOLS = auto()
@@ -25,7 +22,7 @@ class Columns(Enum):
 class Block(NamedTuple):
     """A part of the nodes' vectors. A view is one block, or several side by side."""
 
-    columns: Columns
+    columns: ColumnKind
     vectors: sparse.csr_array
 
 
@@ -33,15 +30,17 @@ def nearby_content(gists: sparse.csr_array, step: sparse.csr_array) -> Block:
     """Add to each node's gist the heaviest symbols within two hops."""
 
     def gathered(vectors: sparse.csr_array) -> sparse.csr_array:
-        return unit_rows(largest_of_product(step, vectors, GIST_SYMBOLS), 1.5)
+        return unit_rows(largest_of_product(step, vectors, constants.GIST_SYMBOLS), constants.NEARBY_LENGTH)
 
-    return Block(Columns.SYMBOLS, unit_rows(compact(gists + gathered(unit_rows(gists + gathered(gists))))))
+    within_one_hop = unit_rows(gists + gathered(gists))
+    within_two_hops = unit_rows(as_float32_csr(gists + gathered(within_one_hop)))
+    return Block(ColumnKind.SYMBOLS, within_two_hops)
 
 
 def links_as_symbols(links: sparse.csr_array, length: float) -> Block:
     """Weigh each node's neighbours as TF-IDF weighs words."""
     rarity = 1 + np.log((1 + links.shape[0]) / (1 + links.sum(0)))
-    return Block(Columns.NODES, unit_rows(scaled(links, np.ones(links.shape[0]), rarity), length))
+    return Block(ColumnKind.NODES, unit_rows(scaled(links, np.ones(links.shape[0]), rarity), length))
 
 
 def labels_as_symbols(steps: tuple[sparse.csr_array, ...], beliefs: np.ndarray) -> Block:
@@ -52,20 +51,23 @@ def labels_as_symbols(steps: tuple[sparse.csr_array, ...], beliefs: np.ndarray) 
     parts = []
     for step, back in zip(steps, reversed(steps), strict=True):
         near = multiply(step, beliefs)
-        parts.append(_roots_of_shares(near, _ONE_HOP))
+        parts.append(_roots_of_shares(near, constants.ONE_HOP_LENGTH))
         far = multiply(back, near)
-        far -= np.multiply(beliefs, squared_lengths(back)[:, None], out=near)  # the walks back to the node itself
-        # Their rounding error, which grows with their number, would describe a known node by its own label.
-        near *= np.diff(back.indptr)[:, None] * np.finfo(np.float32).eps
-        far[far < near] = 0
-        far -= 1e-5
-        parts.append(_roots_of_shares(np.maximum(far, 0, out=far), _TWO_HOPS))
-    return Block(Columns.LABELS, compact(sparse.hstack(parts, format="csr")))
+        back_to_itself = np.multiply(beliefs, squared_lengths(back)[:, None], out=near)  # reuses the memory
+        far -= back_to_itself
+        # Those walks' rounding error, which grows with their number, would describe a known node by its own label.
+        relative_error = np.diff(back.indptr)[:, None] * np.finfo(np.float32).eps
+        rounding_error = np.multiply(back_to_itself, relative_error, out=back_to_itself)
+        far[far < rounding_error] = 0
+        far -= constants.LEAST_FAR_VOTE
+        parts.append(_roots_of_shares(np.maximum(far, 0, out=far), constants.TWO_HOPS_LENGTH))
+    return Block(ColumnKind.LABELS, as_float32_csr(sparse.hstack(parts, format="csr")))
 
 
 def _roots_of_shares(votes: np.ndarray, length: float) -> sparse.csr_array:
-    totals = np.maximum(np.einsum("nc->n", votes), 1e-4)
-    cells = np.flatnonzero(votes > _SMALLEST_SHARE * totals[:, None])
+    totals = np.maximum(np.einsum("nc->n", votes), constants.LEAST_VOTES_AROUND)
+    cells = np.flatnonzero(votes > constants.SMALLEST_SHARE * totals[:, None])
     rows, labels = np.divmod(cells, votes.shape[1])
     roots = length * np.sqrt(votes.ravel()[cells] / totals[rows])
-    return compact(sparse.csr_array((roots, labels, starts_of(np.bincount(rows, minlength=len(votes)))), votes.shape))
+    starts = starts_of(np.bincount(rows, minlength=len(votes)))
+    return as_float32_csr(sparse.csr_array((roots, labels, starts), votes.shape))

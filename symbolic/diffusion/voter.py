@@ -38,8 +38,9 @@ class DiffusionVoter:
     def fit(self, terms: Iterable[Term], edge_index: Any, y: Any) -> DiffusionVoter:
         """`y` is -1 or missing where the label is not known."""
         store, edges, y = as_labelled_graph(terms, edge_index, y)
-        labels = np.full(len(y), UNKNOWN)
-        label_values, labels[y != UNKNOWN] = np.unique(y[y != UNKNOWN], return_inverse=True)
+        known = y != UNKNOWN
+        label_values = np.unique(y[known])
+        labels = np.where(known, np.searchsorted(label_values, y), UNKNOWN)
         content = Content(store)
         with threadpool_limits(1, user_api="blas"):  # BLAS may split a sum among threads, which changes the last bits
             self._fitted = _Fit(content, Rounds(Electorate(content, edges), labels), label_values)

@@ -1,13 +1,33 @@
-"""How the sources' votes become one score for each label: a few forms of each vote, and a weight for each form."""
+"""How the sources' votes become one score for each label: a few forms of each vote, and a weight for each form.
+
+The weights are those of a conditional logit model: a logistic regression whose weights all the labels share.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-FORMS = 2
-_NEWTON_STEPS, _HALVINGS, _SHIFT_STEPS = 30, 10, 10
-_UNSHIFTED = 0.1  # a label keeps this much of its usual share, or a rare one could never win again
+from symbolic.diffusion import constants
+
+
+class Penalty(NamedTuple):
+    """`l2_penalty` draws each weight to `centre`, and `negative_penalty` draws a negative one to 0 as well."""
+
+    centre: float | np.ndarray
+    l2_penalty: float | np.ndarray
+    negative_penalty: float = 0.0
+
+    def loss(self, weights: np.ndarray) -> float:
+        off_centre, negative = weights - self.centre, np.minimum(weights, 0)
+        return np.sum(self.l2_penalty * np.square(off_centre) + self.negative_penalty * np.square(negative)) / 2
+
+    def gradient(self, weights: np.ndarray) -> np.ndarray:
+        return self.l2_penalty * (weights - self.centre) + self.negative_penalty * np.minimum(weights, 0)
+
+    def hessian(self, weights: np.ndarray) -> np.ndarray:
+        return np.diag(self.l2_penalty + self.negative_penalty * (weights < 0))
 
 
 def forms(votes: np.ndarray, typical: float) -> np.ndarray:
@@ -15,11 +35,13 @@ def forms(votes: np.ndarray, typical: float) -> np.ndarray:
 
     Both are 0 for no vote and near 1 for a unanimous one of `typical` size. A far smaller vote counts for little.
     """
-    strength, share = both = np.empty((FORMS, *votes.shape), np.float32)
+    both = np.empty((constants.FORMS, *votes.shape), np.float32)
+    strength, share = both  # filled in place, as this runs on every vote of every node
     np.maximum(votes, 0, out=strength)
     strength /= typical
-    sharpness = 10 * votes.shape[1]  # a share counts from a tenth of an even one
-    np.multiply(strength, sharpness / (np.einsum("nc->n", strength)[:, None] + 0.1), out=share)
+    sharpness = constants.SHARE_SHARPNESS * votes.shape[1]
+    totals = np.einsum("nc->n", strength)[:, None] + constants.FAINT_VOTE
+    np.multiply(strength, sharpness / totals, out=share)
     share += 1
     np.log(share, out=share)
     share /= math.log1p(sharpness)
@@ -27,100 +49,58 @@ def forms(votes: np.ndarray, typical: float) -> np.ndarray:
     return both
 
 
-def fit_weights(
-    evidence: np.ndarray,
-    labels: np.ndarray,
-    importance: np.ndarray,
-    start: float | np.ndarray,
-    pull: float | np.ndarray,
-    against: float = 0.0,
-) -> np.ndarray:
-    """Fit `softmax(weights @ evidence)` to the labels by Newton's method; `evidence` is `[forms, nodes, labels]`.
-
-    A quadratic penalty `pull` draws each weight to `start`, and a second one, `against`, resists a negative weight.
-    """
+def fit_weights(evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, penalty: Penalty) -> np.ndarray:
+    """Fit `softmax(weights @ evidence)` to the labels by Newton's method; `evidence` is `[forms, nodes, labels]`."""
     size, nodes, classes = evidence.shape
     flat, importance = evidence.reshape(size, -1), importance.astype(np.float32)
     observed = evidence[:, np.arange(nodes), labels]
 
-    def judge(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss_and_probabilities(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax((weights.astype(np.float32) @ flat).reshape(nodes, classes), axis=1)
-        penalty = pull * np.square(weights - start) + against * np.square(np.minimum(weights, 0))
-        return penalty.sum() / 2 - np.sum(importance * logs[np.arange(nodes), labels], dtype=float), np.exp(logs)
+        log_likelihood = np.sum(importance * logs[np.arange(nodes), labels], dtype=float)
+        return penalty.loss(weights) - log_likelihood, np.exp(logs)
 
-    weights = np.full(size, start)
-    loss, chances = judge(weights)
-    for _ in range(_NEWTON_STEPS):
-        expected = np.einsum("fnc,nc->fn", evidence, chances)
-        slope = (expected - observed) @ importance + pull * (weights - start) + against * np.minimum(weights, 0)
-        step = np.linalg.solve(_curvature(evidence, chances, expected, importance, weights, pull, against), slope)
-        if step @ slope < 1e-2:
+    weights = np.full(size, penalty.centre)
+    loss, probabilities = loss_and_probabilities(weights)
+    for _ in range(constants.NEWTON_STEPS):
+        expected = np.einsum("fnc,nc->fn", evidence, probabilities)
+        gradient = (expected - observed) @ importance + penalty.gradient(weights)
+        hessian = _hessian(evidence, probabilities, expected, importance) + penalty.hessian(weights)
+        step = np.linalg.solve(hessian, gradient)
+        if step @ gradient < constants.NEWTON_TOLERANCE:
             break
-        for _ in range(_HALVINGS):
-            new_loss, chances = judge(weights - step)
+        for _ in range(constants.HALVINGS):
+            new_loss, probabilities = loss_and_probabilities(weights - step)
             if new_loss < loss:
                 break
             step /= 2
-        else:
+        else:  # no step lowers the loss
             break
         weights, loss = weights - step, new_loss
     return weights.astype(np.float32)
 
 
 def leave_one_out_scores(
-    evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, weights: np.ndarray, pull: float, against: float
+    evidence: np.ndarray, labels: np.ndarray, importance: np.ndarray, weights: np.ndarray, penalty: Penalty
 ) -> np.ndarray:
     """Return the scores that each node would get from weights fitted without it, which are a Newton step away."""
     scores = np.tensordot(weights, evidence, 1)
-    chances = softmax(scores, axis=1)
-    expected = np.einsum("fnc,nc->fn", evidence, chances)
-    slopes = (expected - evidence[:, np.arange(len(labels)), labels]) * importance
-    steps = np.linalg.solve(_curvature(evidence, chances, expected, importance, weights, pull, against), slopes)
+    probabilities = softmax(scores, axis=1)
+    expected = np.einsum("fnc,nc->fn", evidence, probabilities)
+    observed = evidence[:, np.arange(len(labels)), labels]
+    gradients = (expected - observed) * importance  # a column for each node
+    hessian = _hessian(evidence, probabilities, expected, importance) + penalty.hessian(weights)
+    steps = np.linalg.solve(hessian, gradients)
     return scores + np.einsum("fn,fnc->nc", steps.astype(np.float32), evidence)
 
 
-def _curvature(
-    evidence: np.ndarray,
-    chances: np.ndarray,
-    expected: np.ndarray,
-    importance: np.ndarray,
-    weights: np.ndarray,
-    pull: float | np.ndarray,
-    against: float,
+def _hessian(
+    evidence: np.ndarray, probabilities: np.ndarray, expected: np.ndarray, importance: np.ndarray
 ) -> np.ndarray:
-    classes = chances.shape[1]
-    likely = np.flatnonzero(chances > 0.1 / classes)  # the rest add next to nothing
-    spread = evidence.reshape(len(evidence), -1).take(likely, 1) - expected.take(likely // classes, 1)
-    spread *= np.sqrt(chances.ravel()[likely] * importance[likely // classes])
-    return spread @ spread.T + np.diag(pull + against * (weights < 0))
-
-
-def label_shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
-    """Return what to add to each label's score, as the unknown nodes' mix of labels may not be the known nodes'.
-
-    These are the first steps of Saerens et al. (2002), from the scores of both, damped where chance explains the gap.
-    """
-    shift = np.zeros(unknown.shape[1], np.float32)
-    # A label that no held-out node has would seem to have surged, so it and its likely nodes stay out.
-    judged, labels = np.unique(labels, return_inverse=True)
-    unknown = unknown[np.isin(unknown.argmax(1), judged)]
-    if len(unknown):
-        shift[judged] = _shift(held_out.take(judged, 1), labels, importance, unknown.take(judged, 1))
-    return shift
-
-
-def _shift(held_out: np.ndarray, labels: np.ndarray, importance: np.ndarray, unknown: np.ndarray) -> np.ndarray:
-    classes = unknown.shape[1]
-    shift = np.zeros(classes, np.float32)
-
-    def mix() -> np.ndarray:
-        return softmax(unknown + shift, axis=1).mean(0) + 1e-6
-
-    chances, importance = softmax(held_out, axis=1), importance / importance.sum()
-    usual = importance @ chances + 1e-6
-    errors = chances - (labels[:, None] == np.arange(classes))
-    noise = np.square(importance) @ np.square(errors) + chances.var(0) / len(unknown)
-    trust = max(0, 1 - 0.5 * np.sum(noise / usual) / (np.sum(np.square(mix() - usual) / usual) + 1e-12))
-    for _ in range(_SHIFT_STEPS):
-        shift[:] = trust * np.log(_UNSHIFTED + (1 - _UNSHIFTED) * mix() / usual)
-    return shift
+    """Return that of the negative log-likelihood: the evidence's covariance over the labels, summed over the nodes."""
+    classes = probabilities.shape[1]
+    cells = np.flatnonzero(probabilities > constants.UNLIKELY / classes)
+    nodes = cells // classes
+    deviations = evidence.reshape(len(evidence), -1).take(cells, 1) - expected.take(nodes, 1)
+    deviations *= np.sqrt(probabilities.ravel()[cells] * importance[nodes])
+    return deviations @ deviations.T

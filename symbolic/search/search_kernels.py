@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbolic.core.kernels import lean_kernel
-from symbolic.similarities.bag_kernels import JACCARD, ROOT, Bags, finish, score_lists
+from symbolic.similarities.bag_kernels import JACCARD, SQUARE_ROOT, Bags, finish, score_lists
 from symbolic.similarities.hashing import extend
 
 _FUSED = 8  # dense rows added in one pass
@@ -129,8 +129,8 @@ def _bound_tile(first: int, rows: int, size: np.float32, formula: int, index: In
             bounds[at] += unit * np.float32(sums[at])
     if formula == JACCARD:  # a constant formula lets the loop use vector instructions
         _finish_bounds(JACCARD, bounds, size, index.sizes[first:])
-    elif formula == ROOT:
-        _finish_bounds(ROOT, bounds, size, index.sizes[first:])
+    elif formula == SQUARE_ROOT:
+        _finish_bounds(SQUARE_ROOT, bounds, size, index.sizes[first:])
     bits, peak_bits = bounds.view(np.int32), space.peaks.view(np.int32)  # ordered as the floats are, and quicker
     for at in range(len(bits)):
         peak_bits[at] = max(peak_bits[at], bits[at])

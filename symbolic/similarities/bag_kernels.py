@@ -7,7 +7,7 @@ import numpy as np
 from symbolic.core.kernels import kernel, lean_kernel
 from symbolic.similarities.hashing import find, table_size
 
-JACCARD, ROOT, PLAIN = range(3)  # the formulas that turn an overlap into a score
+JACCARD, SQUARE_ROOT, PLAIN = range(3)  # the formulas that turn an overlap into a score
 
 
 class Bags(NamedTuple):
@@ -37,7 +37,7 @@ def finish(formula: int, overlap: float, size: int, other_size: int) -> float:
     if formula == JACCARD:
         # A 32-bit one keeps single precision single.
         return overlap / max(size + other_size - overlap, np.float32(1))  # type: ignore[operator]
-    return np.sqrt(overlap) if formula == ROOT else overlap
+    return np.sqrt(overlap) if formula == SQUARE_ROOT else overlap
 
 
 @lean_kernel

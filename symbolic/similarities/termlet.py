@@ -4,13 +4,13 @@ import numpy as np
 
 from symbolic.core.kernels import lean_kernel
 from symbolic.similarities.bag import BagSimilarity, Occurrences
-from symbolic.similarities.bag_kernels import ROOT
+from symbolic.similarities.bag_kernels import SQUARE_ROOT
 from symbolic.similarities.hashing import extend
 
 
 class Termlet(BagSimilarity):
     threshold = 1.0
-    formula = ROOT
+    formula = SQUARE_ROOT
 
     def occurrences(self, nodes: np.ndarray) -> Occurrences:
         return self._termlets(nodes)[0]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from harness.data.graph import Graph, join_texts
 from harness.data.sources.config import MAX_UNKNOWN_EDGES, Columns
 from harness.data.sources.labels import number_labels
-from harness.data.sources.tables import TABLE_NAME, Table, plain_name, read_table
+from harness.data.sources.tables import TABLE_NAME, TableFile, plain_name, read_table
 from symbolic.core.errors import InputError
 from symbolic.graph.edges import clean_edges
 from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
@@ -94,7 +94,7 @@ def _find_tables(folder: Path) -> tuple[Path, Path | None]:
     return nodes[0], edges[0] if edges else None
 
 
-def _ids(nodes: Table, columns: Columns) -> list[str]:
+def _ids(nodes: TableFile, columns: Columns) -> list[str]:
     ids: list[str] = nodes[columns.id].to_pylist()
     if not ids:
         raise InputError(f"{nodes.path} has no nodes")
@@ -107,7 +107,7 @@ def _ids(nodes: Table, columns: Columns) -> list[str]:
     return ids
 
 
-def _text_names(nodes: Table, columns: Columns) -> list[str]:
+def _text_names(nodes: TableFile, columns: Columns) -> list[str]:
     if columns.text is not None:
         return [str(name) for name in columns.text] if isinstance(columns.text, list | tuple) else [str(columns.text)]
     if "text" in nodes:
@@ -126,7 +126,7 @@ def _text_names(nodes: Table, columns: Columns) -> list[str]:
     return []
 
 
-def _split(nodes: Table, column: str, ids: list[str]) -> np.ndarray | None:
+def _split(nodes: TableFile, column: str, ids: list[str]) -> np.ndarray | None:
     names = pc.utf8_lower(nodes[column]).to_pylist()
     for node, name in enumerate(names):
         if name not in SPLIT_NAMES:
@@ -134,7 +134,7 @@ def _split(nodes: Table, column: str, ids: list[str]) -> np.ndarray | None:
     return np.array([SPLIT_NAMES[name] for name in names], np.int8) if any(names) else None
 
 
-def _edge_ends(edges: Table, nodes: Table, columns: Columns, max_unknown: float) -> list[np.ndarray]:
+def _edge_ends(edges: TableFile, nodes: TableFile, columns: Columns, max_unknown: float) -> list[np.ndarray]:
     """Return each edge's source and target as node numbers, with -1 for an unknown id."""
     ids = nodes[columns.id].cast(pa.large_string())
     spelled = [edges[name].cast(pa.large_string()) for name in (columns.source, columns.target)]

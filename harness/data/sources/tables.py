@@ -40,7 +40,7 @@ def plain_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     """Names match whatever their letter case. Cells have no space around them, and a missing one is empty."""
 
     path: Path
@@ -64,7 +64,9 @@ class Table:
         return self.cells[self.names.index(plain_name(name))]
 
 
-def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, like: Table | None = None) -> Table:
+def read_table(
+    path: Path, keys: Sequence[str], encoding: str | None = None, like: TableFile | None = None
+) -> TableFile:
     """Read a file whose name matches TABLE_NAME. `keys` are the columns that mark its header; `like` is a sibling."""
     parts = TABLE_NAME.fullmatch(path.name)
     kind = parts[2].lower() if parts else "csv"
@@ -88,10 +90,10 @@ def read_table(path: Path, keys: Sequence[str], encoding: str | None = None, lik
     filled = reduce(pc.or_, [pc.not_equal(column, "") for column in cells])
     if not pc.all(filled).as_py():
         cells = [column.filter(filled) for column in cells]
-    return Table(path, [plain_name(name) for name in names], cells, encoding, nested)
+    return TableFile(path, [plain_name(name) for name in names], cells, encoding, nested)
 
 
-def _detect_encoding(content: bytes, path: Path, like: Table | None) -> str:
+def _detect_encoding(content: bytes, path: Path, like: TableFile | None) -> str:
     # A table of ids says little of its code page, so it gets the one that the table of texts showed.
     choices = [like.encoding, *_UNICODE] if like and like.encoding and _is_code_page(like.encoding) else None
     guess = chardet.detect(
