@@ -14,29 +14,18 @@ from harness.data.split import SplitConfig
 from harness.methods.opponents import NeuralConfig, check_neural, gnn_names, neural_names
 from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.core.storage import default_cache_dir
-from symbolic.similarities.names import NAMES
+from symbolic.paper.settings import VoterSettings
+from symbolic.similarities.names import CONTENT_NAMES, DEFAULT_FOR_EDGES
 
 VOTERS = ("voter", "diffusion_voter")
 AUGMENTED = "_augmented"
-
-
-@dataclass
-class SymbolicConfig:
-    """The arguments of the paper's voter."""
-
-    sim: str = "node_jaccard"
-    neighbors: str = "any"
-    max_neighbors: int = 100
-    peers_per_label: int = 4
-    max_termlet_size: int = 4
-    edge_depth: int = 4
-    forest_depth: int = 1
+SymbolicConfig = VoterSettings
 
 
 @dataclass
 class AugmentConfig:
     kind: str = "none"
-    sim: str = "tfidf"
+    sim: str = DEFAULT_FOR_EDGES
     k: int | None = None  # null lets the transform choose
 
 
@@ -54,7 +43,7 @@ class Config:
     split: SplitConfig = field(default_factory=SplitConfig)
     known_labels: str = "train"
     methods: list[str] = field(default_factory=lambda: [*VOTERS, "gcn"])
-    symbolic: SymbolicConfig = field(default_factory=SymbolicConfig)
+    symbolic: VoterSettings = field(default_factory=VoterSettings)
     neural: NeuralConfig = field(default_factory=NeuralConfig)
     augment: AugmentConfig = field(default_factory=AugmentConfig)
     explain: list[str] = field(default_factory=list)
@@ -88,7 +77,7 @@ def checked(composed: DictConfig) -> Config:
     require_choice("summary", config.summary, ("table", "paper", "diversity"))
     _check_voter(config.symbolic)
     require_choice("augment", config.augment.kind, ("none", "similarity", "label_free", "peers", "random", "knn"))
-    require_choice("augment.sim", config.augment.sim, [name for name in NAMES if name != "mock"])
+    require_choice("augment.sim", config.augment.sim, CONTENT_NAMES)
     if config.augment.k is not None:
         require_at_least(1, **{"augment.k": config.augment.k})
     _check_methods(config)
@@ -102,7 +91,7 @@ def flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _check_voter(config: SymbolicConfig) -> None:
+def _check_voter(config: VoterSettings) -> None:
     from symbolic import Voter
 
     try:

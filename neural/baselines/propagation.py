@@ -9,8 +9,9 @@ import torch
 from torch_geometric.nn import CorrectAndSmooth, LabelPropagation
 
 from neural.baselines.fit import Chosen, Fit, as_probabilities, best_on_validation
-from neural.models.adjacency import symmetric_normalised, undirected
+from neural.models.adjacency import undirected
 from neural.models.tensors import csr_tensor
+from symbolic.graph.normalisation import symmetric_normalised
 from symbolic.method import UNKNOWN, Labels
 
 _LABEL_PROP_ALPHAS = (0.9, 0.5, 0.99)

@@ -8,6 +8,7 @@ import numpy as np
 
 _LEAST_DEVIATION = 0.1  # that batch norm catches up with in time
 _ROUNDING_ERROR = 1e-5  # as a share of the largest value
+_WIDEST_COLUMN = 5  # times the median column's deviation
 
 
 def centred(x: np.ndarray) -> np.ndarray:
@@ -26,3 +27,18 @@ def enlarged_if_tiny(x: np.ndarray) -> np.ndarray:
     """Leave a data set's own features as they are, unless they are too small for batch norm."""
     deviation = float(x.std(dtype=np.float64))
     return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x
+
+
+def with_wide_columns_shrunk(x: np.ndarray) -> np.ndarray:
+    """Keep a column in other units, such as a count beside embeddings, from drowning the rest."""
+    deviations = x.std(axis=0)
+    if not deviations.any():
+        return x
+    return x / np.maximum(deviations, _WIDEST_COLUMN * np.median(deviations[deviations > 0]))
+
+
+def standardised(x: np.ndarray) -> np.ndarray:
+    """Give each column a mean of 0 and a deviation of 1, as a linear model's penalty treats all columns alike."""
+    from sklearn.preprocessing import StandardScaler  # slow to import, and a run with stored results needs none
+
+    return StandardScaler().fit_transform(x)

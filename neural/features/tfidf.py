@@ -3,12 +3,14 @@
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
-from neural.features.scaling import centred
+from neural.features.scaling import centred, standardised
 from symbolic.core.arrays import owners_of
+from symbolic.similarities import Options
+from symbolic.similarities.tfidf import Tfidf
 from symbolic.terms import TermStore
 
 LSA_DIMENSIONS = 128
@@ -17,7 +19,7 @@ LSA_DIMENSIONS = 128
 def linear_vectors(content: list[str] | TermStore | np.ndarray) -> sparse.csr_array:
     """Return unit vectors: TF-IDF of words and word pairs, or of symbols and parent-child pairs, or given features."""
     if isinstance(content, np.ndarray):
-        return sparse.csr_array(normalize(StandardScaler().fit_transform(content)), dtype=np.float64)
+        return sparse.csr_array(normalize(standardised(content)), dtype=np.float64)
     return _tfidf(content, pairs=True).astype(np.float64)
 
 
@@ -46,22 +48,9 @@ def _word_counts(texts: list[str], pairs: bool) -> sparse.csr_array:
 
 
 def _symbol_counts(terms: TermStore, pairs: bool) -> sparse.csr_array:
-    rows, columns = owners_of(terms.starts), terms.heads.astype(np.int64)
+    starts, columns = terms.starts, terms.heads.astype(np.int64)
     if pairs:
-        parents, children = _parents_and_children(terms)
-        joined = (columns[parents] + 1) * len(terms.symbols) + columns[children]
-        rows = np.concatenate([rows, rows[children]])
-        columns = np.unique(np.concatenate([columns, joined]), return_inverse=True)[1]
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(terms), columns.max() + 1))
-
-
-def _parents_and_children(terms: TermStore) -> tuple[np.ndarray, np.ndarray]:
-    """Pair each functor's position with its first argument's, then with the next one's, and so on."""
-    parents = np.flatnonzero(terms.spans > 1)
-    children, found = parents + 1, [np.empty((2, 0), np.int64)]
-    while len(parents):
-        found.append(np.stack([parents, children]))
-        children = children + terms.spans[children]
-        more = children < parents + terms.spans[parents]
-        parents, children = parents[more], children[more]
-    return tuple(np.hstack(found))
+        starts, keys, _ = Tfidf(terms, Options()).occurrences(np.arange(len(terms)))
+        columns = np.unique(keys, return_inverse=True)[1]
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, (owners_of(starts), columns)), shape=(len(terms), columns.max() + 1))

@@ -1,4 +1,4 @@
-"""The symmetrised graph that every baseline works on, and its normalisations."""
+"""The symmetrised graph that every baseline works on."""
 
 import numpy as np
 from scipy import sparse
@@ -12,20 +12,3 @@ def undirected(edge_index: np.ndarray, nodes: int) -> sparse.csr_array:
     links.sum_duplicates()
     links.data[:] = 1
     return links
-
-
-def symmetric_normalised(links: sparse.csr_array) -> sparse.csr_array:
-    scale = sparse.diags_array(_degrees(links) ** -0.5)
-    return (scale @ links @ scale).tocsr()
-
-
-def gcn_normalised(links: sparse.csr_array) -> sparse.csr_array:
-    return symmetric_normalised(links + sparse.eye_array(links.shape[0], dtype=np.float32))
-
-
-def mean_normalised(links: sparse.csr_array) -> sparse.csr_array:
-    return (sparse.diags_array(1 / _degrees(links)) @ links).tocsr()
-
-
-def _degrees(links: sparse.csr_array) -> np.ndarray:
-    return np.maximum(links.sum(axis=1), 1)

@@ -1,32 +1,9 @@
-"""The parts of a layer that are not dense products, each as one pass over a block of rows."""
+"""The parts of a layer that are not products, each as one pass over a block of rows."""
 
 import numpy as np
 from numpy import float32, float64, uint32
 
 from symbolic.core.kernels import kernel
-
-
-@kernel
-def add_neighbours(
-    out: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, weights: np.ndarray, values: np.ndarray
-) -> None:
-    """Add the product of some CSR rows, which `starts` delimits, and the dense `values` to `out`."""
-    for row in range(len(out)):
-        total = out[row]
-        edge, end = starts[row], starts[row + 1]
-        # Four neighbours at a time: their cache misses overlap, and `total` is stored a quarter as often.
-        while edge + 4 <= end:
-            a, b = values[neighbours[edge]], values[neighbours[edge + 1]]
-            c, d = values[neighbours[edge + 2]], values[neighbours[edge + 3]]
-            of_a, of_b, of_c, of_d = weights[edge], weights[edge + 1], weights[edge + 2], weights[edge + 3]
-            for unit in range(len(total)):
-                total[unit] += (of_a * a[unit] + of_b * b[unit]) + (of_c * c[unit] + of_d * d[unit])
-            edge += 4
-        while edge < end:
-            a, of_a = values[neighbours[edge]], weights[edge]
-            for unit in range(len(total)):
-                total[unit] += of_a * a[unit]
-            edge += 1
 
 
 @kernel

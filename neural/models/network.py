@@ -17,9 +17,10 @@ from scipy import sparse
 
 from neural.models import kernels
 from neural.models.activation import Activation
-from neural.models.adjacency import gcn_normalised, mean_normalised
 from neural.models.blocks import Sums, sum_over_blocks
 from neural.settings import Architecture
+from symbolic.core.products import add_block_product
+from symbolic.graph.normalisation import gcn_normalised, mean_normalised
 
 Layers = list[dict[str, np.ndarray]]
 
@@ -101,7 +102,7 @@ class Network:
         if not self._has_root:
             output[:] = 0
         if self._has_neighbours:
-            _add_product(output, self._adjacency, block, self._scratch[output.shape[1]])
+            add_block_product(self._adjacency, block, self._scratch[output.shape[1]], output)
         return (kernels.moments(output),)
 
     def backward(self, of_logits: np.ndarray) -> Layers:
@@ -127,7 +128,7 @@ class Network:
         of_products = above[block]
         if self._has_neighbours:
             of_messages = np.zeros_like(of_products)
-            _add_product(of_messages, self._transposed, block, above)
+            add_block_product(self._transposed, block, above, of_messages)
             of_products = np.hstack([of_messages, of_products]) if self._has_root else of_messages
         hidden = self._activations[depth - 1](block)
         of_hidden = np.matmul(of_products, self.layers[depth]["weight"].T, out=below[block])
@@ -136,7 +137,3 @@ class Network:
     def _through_norm(self, depth: int, gradient: np.ndarray, block: slice) -> Sums:
         self._activations[depth].back(gradient, block)
         return () if depth else (self._input[block].T @ gradient[block],)
-
-
-def _add_product(out: np.ndarray, matrix: sparse.csr_array, block: slice, values: np.ndarray) -> None:
-    kernels.add_neighbours(out, matrix.indptr[block.start : block.stop + 1], matrix.indices, matrix.data, values)

@@ -13,13 +13,13 @@ from neural.transforms.added_edges import append_edges, drop_added_edges
 from neural.transforms.augmentation import Augmenter
 from neural.transforms.edge_attributes import edge_attributes
 from neural.transforms.sampled_graphs import require_content_in_step, require_own_numbering, warn_of_test_labels
-from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
+from symbolic.content import choose_content
 from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.core.storage import fingerprint
 from symbolic.core.validation import as_array, as_nodes
 from symbolic.graph.labelled_graph import require_two_labels
 from symbolic.similarities.base import Options
-from symbolic.similarities.names import NAMES
+from symbolic.similarities.names import CONTENT_NAMES, DEFAULT_FOR_EDGES
 from symbolic.terms import TermStore
 from symbolic.text.parse import terms_from_text
 
@@ -44,7 +44,7 @@ class AddSimilarityEdges(BaseTransform):
     def __init__(
         self,
         k: int | None = None,
-        sim: str = "tfidf",
+        sim: str = DEFAULT_FOR_EDGES,
         *,
         train: Any = None,
         valid: Any = None,
@@ -52,7 +52,7 @@ class AddSimilarityEdges(BaseTransform):
         parser: str = "phrases",
         **options: int,
     ) -> None:
-        require_choice("similarity", sim, [name for name in NAMES if name != "mock"])
+        require_choice("similarity", sim, CONTENT_NAMES)
         amounts = {"k": k, "peers_per_label": peers_per_label}
         require_at_least(1, **{name: amount for name, amount in amounts.items() if amount is not None})
         if train is None and (valid is not None or peers_per_label):
@@ -96,16 +96,15 @@ class AddSimilarityEdges(BaseTransform):
         nodes = count_nodes(data)
         if x is not None and x.shape[0] != nodes:
             raise InputError(f"data.x has {x.shape[0]:,} rows for {nodes:,} nodes; supply one for each")
-        if (terms := read_terms(data, nodes)) is not None:
-            return terms
-        if (texts := read_texts(data, nodes)) is not None:
-            return terms_from_text(texts, self.parser)
-        if x is not None and is_bag_of_words(x):
-            return terms_from_bag_of_words(x)
-        raise InputError(
-            "the graph has nothing to compare; supply data.terms, data.text (a string for each node), "
-            "or a bag of words as data.x (counts or weights, mostly zero and never negative)"
-        )
+        terms = read_terms(data, nodes)
+        texts = read_texts(data, nodes) if terms is None else None  # beside terms, text is neither read nor checked
+        content = choose_content(terms, texts, x)
+        if content is None:
+            raise InputError(
+                "the graph has nothing to compare; supply data.terms, data.text (a string for each node), "
+                "or a bag of words as data.x (counts or weights, mostly zero and never negative)"
+            )
+        return content if isinstance(content, TermStore) else terms_from_text(content, self.parser)
 
     def _labels(self, data: Data, nodes: int) -> tuple[np.ndarray, np.ndarray]:
         train = as_nodes(self.train, nodes, "train")

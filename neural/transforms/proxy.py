@@ -11,12 +11,12 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from neural.features.scaling import centred
+from neural.features.scaling import centred, with_wide_columns_shrunk
 from neural.features.tfidf import LSA_DIMENSIONS, lsa
-from neural.models.adjacency import gcn_normalised, mean_normalised
 from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.core.kernels import in_parallel
 from symbolic.diffusion.folds import NO_FOLD, deal_folds
+from symbolic.graph.normalisation import gcn_normalised, mean_normalised
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
 
@@ -31,7 +31,7 @@ class Proxies:
 
     def __init__(self, x: Features, terms: TermStore, train: np.ndarray) -> None:
         # The column of ones keeps a row's length from being lost when rows are normalised.
-        self._x = np.hstack([_narrowed(x, terms), np.ones((len(train), 1), np.float32)])
+        self._x = np.hstack([_reduced(x, terms), np.ones((len(train), 1), np.float32)])
         self._classes = train.max() + 1
         self._examples = train.copy()
         self._examples[np.random.default_rng(0).permutation(np.flatnonzero(train != UNKNOWN))[MAX_EXAMPLES:]] = UNKNOWN
@@ -73,16 +73,15 @@ def _log_probabilities(model: LogisticRegression, rows: np.ndarray) -> np.ndarra
     return np.maximum(log_softmax(logits, axis=1), _LEAST_SCORE)
 
 
-def _narrowed(x: Features, terms: TermStore) -> np.ndarray:
+def _reduced(x: Features, terms: TermStore) -> np.ndarray:
+    """Return the features in at most LSA_DIMENSIONS columns, on the scale of `centred`."""
     if x is None or not x.shape[1]:
         return lsa(terms)
     if x.shape[1] > LSA_DIMENSIONS and is_bag_of_words(x):
         return lsa(terms_from_bag_of_words(x))
     dense = np.nan_to_num(x if isinstance(x, np.ndarray) else x.toarray(), posinf=0, neginf=0)
-    spreads = dense.std(axis=0)
-    if spreads.any():  # a column in other units, such as a count beside embeddings, must not drown the rest
-        dense /= np.maximum(spreads, 5 * np.median(spreads[spreads > 0]))
-    dense = centred(dense)
-    if min(dense.shape) > LSA_DIMENSIONS and spreads.any():
+    varies = dense.std(axis=0).any()
+    dense = centred(with_wide_columns_shrunk(dense))
+    if varies and min(dense.shape) > LSA_DIMENSIONS:
         return PCA(LSA_DIMENSIONS, svd_solver="randomized", random_state=0).fit_transform(dense)
     return dense

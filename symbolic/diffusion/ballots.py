@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from symbolic.core.kernels import kernel, lean_kernel
+from symbolic.core.products import add_product, add_rows
 from symbolic.diffusion.constants import (
     FADING_SHARE,
     LABELS_PER_CHANGE,
@@ -20,7 +21,6 @@ from symbolic.diffusion.constants import (
     SMALLEST_CHANGE,
     Effort,
 )
-from symbolic.diffusion.products import add_product, add_rows
 from symbolic.method import UNKNOWN
 
 

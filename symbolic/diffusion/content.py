@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from symbolic.core.matrices import as_float32_csr, unit_rows
 from symbolic.diffusion.constants import GIST_FADE, GIST_SYMBOLS, MAX_SYMBOLS
-from symbolic.diffusion.products import as_float32_csr, largest_of_product, unit_rows
+from symbolic.diffusion.largest import largest_of_product
 from symbolic.similarities import Options
 from symbolic.similarities.tfidf import Tfidf, name_key
 from symbolic.terms import TermStore

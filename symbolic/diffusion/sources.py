@@ -7,12 +7,14 @@ from enum import Enum, auto
 import numpy as np
 from scipy import sparse
 
+from symbolic.core.matrices import as_float32_csr
+from symbolic.core.products import multiply
 from symbolic.diffusion import constants
 from symbolic.diffusion.ballots import fit_ballots, symbol_ballots
 from symbolic.diffusion.constants import Effort
 from symbolic.diffusion.content import Content
-from symbolic.diffusion.products import as_float32_csr, multiply, scaled
 from symbolic.diffusion.views import Block, ColumnKind, labels_as_symbols, links_as_symbols, nearby_content
+from symbolic.graph.normalisation import symmetric_normalised
 from symbolic.method import UNKNOWN
 
 
@@ -44,8 +46,8 @@ class Electorate:
         both = as_float32_csr(self.links.maximum(reverse))
         is_directed = both.nnz > self.links.nnz
         self._content = Block(ColumnKind.SYMBOLS, content.vectors)
-        self._either = _normalised(both)
-        self._directions = (_normalised(self.links), _normalised(reverse)) if is_directed else None
+        self._either = symmetric_normalised(both)
+        self._directions = (symmetric_normalised(self.links), symmetric_normalised(reverse)) if is_directed else None
         self._directed_links = [links_as_symbols(links, constants.LINKS_LENGTH) for links in (self.links, reverse)]
 
         self._views: dict[str, Block] = {}
@@ -100,10 +102,6 @@ class Electorate:
                 yield walk
             if hops == 1 and not self._directions:
                 yield _by_usual_partners(walk, labels, beliefs)
-
-
-def _normalised(links: sparse.csr_array) -> sparse.csr_array:
-    return scaled(links, np.maximum(links.sum(1), 1) ** -0.5, np.maximum(links.sum(0), 1) ** -0.5)
 
 
 def _by_similarity(

@@ -7,8 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from symbolic.core.arrays import starts_of
+from symbolic.core.matrices import as_float32_csr, scaled, squared_lengths, unit_rows
+from symbolic.core.products import multiply
 from symbolic.diffusion import constants
-from symbolic.diffusion.products import as_float32_csr, largest_of_product, multiply, scaled, squared_lengths, unit_rows
+from symbolic.diffusion.largest import largest_of_product
+from symbolic.similarities.tfidf import inverse_document_frequency
 
 
 class ColumnKind(Enum):
@@ -39,7 +42,7 @@ def nearby_content(gists: sparse.csr_array, step: sparse.csr_array) -> Block:
 
 def links_as_symbols(links: sparse.csr_array, length: float) -> Block:
     """Weigh each node's neighbours as TF-IDF weighs words."""
-    rarity = 1 + np.log((1 + links.shape[0]) / (1 + links.sum(0)))
+    rarity = inverse_document_frequency(links.sum(0), links.shape[0])
     return Block(ColumnKind.NODES, unit_rows(scaled(links, np.ones(links.shape[0]), rarity), length))
 
 

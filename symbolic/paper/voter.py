@@ -29,6 +29,7 @@ from symbolic.paper.ballots import (
     Poll,
     count_votes,
 )
+from symbolic.paper.settings import VoterSettings
 from symbolic.similarities import NAMES, Options, make_similarity
 from symbolic.similarities.base import Scorer
 from symbolic.terms import Term
@@ -53,10 +54,10 @@ class Voter:
 
     def __init__(
         self,
-        sim: str = "node_jaccard",
-        neighbors: str = "any",
-        max_neighbors: int = 100,
-        peers_per_label: int = 4,
+        sim: str = VoterSettings.sim,
+        neighbors: str = VoterSettings.neighbors,
+        max_neighbors: int = VoterSettings.max_neighbors,
+        peers_per_label: int = VoterSettings.peers_per_label,
         **options: int,
     ) -> None:
         require_choice("similarity", sim, NAMES)

@@ -17,6 +17,7 @@ from symbolic.similarities.bag import BagSimilarity, as_matrix
 from symbolic.similarities.forest_path import ForestPath
 from symbolic.similarities.hashing import table_size
 from symbolic.similarities.levels import Levels
+from symbolic.similarities.names import DEFAULT_SIMILARITY
 from symbolic.terms import Term, TermStore
 
 SHORTLIST = 20  # candidates for each match wanted, under a path similarity
@@ -30,7 +31,7 @@ Finder = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 def most_similar(
     terms: Iterable[Term | str],
     k: int = 10,
-    sim: str = "node_jaccard",
+    sim: str = DEFAULT_SIMILARITY,
     *,
     queries: Iterable[Term | str] | Term | str | None = None,
     exact: bool = False,

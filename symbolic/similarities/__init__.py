@@ -9,7 +9,7 @@ import numpy as np
 
 from symbolic.core.errors import require_choice
 from symbolic.similarities.base import Options, Similarity
-from symbolic.similarities.names import NAMES
+from symbolic.similarities.names import DEFAULT_SIMILARITY, NAMES
 from symbolic.terms import Term, TermStore
 
 
@@ -23,7 +23,7 @@ def make_similarity(name: str, terms: Iterable[Term], **options: int) -> Similar
     return similarity_class(name)(TermStore.of(terms), Options.of(options))
 
 
-def similarity(a: Term, b: Term, sim: str = "node_jaccard", *, among: Iterable[Term] = (), **options: int) -> float:
+def similarity(a: Term, b: Term, sim: str = DEFAULT_SIMILARITY, *, among: Iterable[Term] = (), **options: int) -> float:
     """Return the raw score of two terms, before any threshold.
 
     `tfidf` weighs symbols by how rare they are in a collection: these two terms, and any others in `among`.

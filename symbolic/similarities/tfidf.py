@@ -26,6 +26,7 @@ class Tfidf(BagSimilarity):
     formula = PLAIN
 
     def occurrences(self, nodes: np.ndarray) -> Occurrences:
+        """List each symbol and each parent–child pair, with its place factor. The linear baseline counts these too."""
         starts = starts_of(2 * self.terms.sizes[nodes] - 1)
         keys, places = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.float32)
         scratch = np.empty(self.terms.sizes[nodes].max(initial=0), np.int32)
@@ -61,7 +62,7 @@ class Tfidf(BagSimilarity):
             own[:] = renumbered[own]
         starts, all_columns = narrowed(starts_of(np.concatenate(lengths))), np.concatenate(columns)
         np.subtract.at(holders, all_columns[starts[self.collection] :], 1)
-        rarity = np.log((1 + self.collection) / (1 + holders), dtype=np.float32) + 1
+        rarity = inverse_document_frequency(holders, self.collection)
         rarity[column_keys >> 32 > 0] *= PAIR_WEIGHT
         for own, own_weights in zip(columns, weights, strict=True):
             own_weights *= rarity[own]
@@ -82,6 +83,11 @@ class Tfidf(BagSimilarity):
         lengths = np.sqrt(np.add.reduceat(np.square(vectors.data), vectors.indptr[:-1], dtype=np.float64))
         vectors.data /= np.repeat(lengths.astype(np.float32), np.diff(vectors.indptr))
         return vectors, column_keys
+
+
+def inverse_document_frequency(holders: np.ndarray, documents: int) -> np.ndarray:
+    """Return each feature's rarity, given how many documents hold it. It is smoothed as in scikit-learn."""
+    return 1 + np.log((1 + documents) / (1 + holders), dtype=np.float32)
 
 
 def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

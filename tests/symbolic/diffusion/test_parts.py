@@ -5,11 +5,13 @@ import pytest
 from scipy import optimize, sparse
 from scipy.special import log_softmax
 
+from symbolic.core.matrices import as_float32_csr, unit_rows
+from symbolic.core.products import multiply
 from symbolic.diffusion import ballots
 from symbolic.diffusion.calibration import calibrate, log_prior
 from symbolic.diffusion.constants import Effort
 from symbolic.diffusion.folds import deal_folds, hold_out, resemblance
-from symbolic.diffusion.products import as_float32_csr, largest_of_product, multiply, unit_rows
+from symbolic.diffusion.largest import largest_of_product
 from symbolic.diffusion.shift import label_shift
 from symbolic.diffusion.views import labels_as_symbols
 from symbolic.diffusion.weights import Penalty, fit_weights, leave_one_out_scores
