@@ -7,7 +7,7 @@ from harness.methods.registry import available_methods, chosen_methods
 from harness.methods.twins import AUGMENTED
 from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.metrics import METRICS
-from symbolic.similarities.names import NAMES
+from symbolic.similarities.names import CONTENT_NAMES
 
 
 def check(config: Config) -> None:
@@ -16,7 +16,7 @@ def check(config: Config) -> None:
     require_choice("summary", config.summary, ("table", "paper", "diversity"))
     _check_symbolic(config)
     require_choice("augment", config.augment.kind, ("none", "similarity", "label_free", "peers", "random", "knn"))
-    require_choice("augment.sim", config.augment.sim, [name for name in NAMES if name != "mock"])
+    require_choice("augment.sim", config.augment.sim, CONTENT_NAMES)
     if config.augment.k is not None:
         require_at_least(1, **{"augment.k": config.augment.k})
     _check_names(config)

@@ -10,19 +10,8 @@ from harness.data.sources.config import DataConfig
 from harness.data.split import SplitConfig
 from neural.settings import Architecture, Schedule
 from symbolic.core.storage import default_cache_dir
-
-
-@dataclass
-class SymbolicConfig:
-    """The arguments of the paper's voter."""
-
-    sim: str = "node_jaccard"
-    neighbors: str = "any"
-    max_neighbors: int = 100
-    peers_per_label: int = 4
-    max_termlet_size: int = 4
-    edge_depth: int = 4
-    forest_depth: int = 1
+from symbolic.paper.settings import VoterSettings
+from symbolic.similarities.names import DEFAULT_FOR_EDGES
 
 
 @dataclass
@@ -43,7 +32,7 @@ class NeuralConfig:
 @dataclass
 class AugmentConfig:
     kind: str = "none"
-    sim: str = "tfidf"
+    sim: str = DEFAULT_FOR_EDGES
     k: int | None = None  # null lets the transform choose
 
 
@@ -62,7 +51,7 @@ class Config:
     known_labels: str = "train"
     metric: str = "accuracy"
     methods: list[str] = field(default_factory=lambda: ["voter", "diffusion_voter", "gcn"])
-    symbolic: SymbolicConfig = field(default_factory=SymbolicConfig)
+    symbolic: VoterSettings = field(default_factory=VoterSettings)
     neural: NeuralConfig = field(default_factory=NeuralConfig)
     augment: AugmentConfig = field(default_factory=AugmentConfig)
     explain: list[str] = field(default_factory=list)

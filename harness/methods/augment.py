@@ -26,7 +26,7 @@ def added_edges(kind: str, inputs: Inputs, labels: Labels, sim: str, k: int | No
         return augmenter.label_free(k)
     if kind == "peers":
         return augmenter.to_peers(labels.train, k or 1)
-    similar = augmenter.within_classes(inputs.features, labels.train, labels.valid, k)
+    similar = augmenter.within_classes(inputs.features, labels.train, labels.valid, k, labels.metric_name)
     return similar.edges if kind == "similarity" else control_edges(kind, augmenter, similar, inputs.features)
 
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from harness.config import Config, SymbolicConfig
+from harness.config import Config
 from harness.methods.contract import NOT_READ, Ablation, Method
 from harness.methods.inputs import Inputs
 from harness.methods.registry import register
 from symbolic.method import UNKNOWN, Labels, Prediction, answers_from
 from symbolic.metrics import Answers
+from symbolic.paper.settings import VoterSettings
 from symbolic.terms import ROOT, Term, TermStore
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class PapersVoter(Method):
         self.edges = NOT_READ if config.symbolic.neighbors == "none" else "outgoing, to known nodes"
 
     def run_name_settings(self) -> dict[str, Any]:
-        given, defaults = asdict(self.config.symbolic), asdict(SymbolicConfig())
+        given, defaults = asdict(self.config.symbolic), asdict(VoterSettings())
         return {f"symbolic.{key}": value for key, value in given.items() if key == "sim" or value != defaults[key]}
 
     def predict(self, inputs: Inputs, labels: Labels, seed: int) -> Prediction:
@@ -65,7 +66,7 @@ class PapersVoter(Method):
         sample = max(_MIN_SAMPLE, pairs // max(1, settings.peers_per_label * labels.classes))
         drawn = np.sort(np.random.default_rng(0).permutation(len(nodes))[:sample])
 
-        def answers(variant: SymbolicConfig, falls_back: bool) -> Answers:
+        def answers(variant: VoterSettings, falls_back: bool) -> Answers:
             votes, shares = _fit(variant, inputs, labels).tally(nodes[drawn])
             predicted, scores = answers_from(_widened(shares, labels), votes.labels)
             is_answered = falls_back | (votes.steps != STEPS.index(MAJORITY))
@@ -103,12 +104,12 @@ class Diffusion(Method):
         return self._voter.explain(node)
 
 
-def _reads_terms(settings: SymbolicConfig) -> bool:
+def _reads_terms(settings: VoterSettings) -> bool:
     """`mock` never looks at a term, so no text is read or parsed for it."""
     return settings.sim != "mock"
 
 
-def _fit(settings: SymbolicConfig, inputs: Inputs, labels: Labels) -> Voter:
+def _fit(settings: VoterSettings, inputs: Inputs, labels: Labels) -> Voter:
     from symbolic import Voter
 
     terms = inputs.terms if _reads_terms(settings) else TermStore.bare_roots(inputs.nodes)
