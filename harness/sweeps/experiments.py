@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from harness.evaluation.results import Results
-from harness.evaluation.wording import Table, metric_title, percent
+from harness.evaluation.wording import MISSING, Table, metric_title, percent
 from harness.methods.entries.voters import PapersVoter
 from harness.sweeps.table import Row, is_replicate, mean_and_deviation, split_notes, split_of, sweep_rows
 from symbolic.metrics import Accuracy
@@ -87,6 +87,8 @@ def _paper_table(title: str, jobs: list[Results]) -> Table:
 
 
 def _score(jobs: list[Results], method: str) -> str:
+    if not jobs:
+        return MISSING
     row = Row(method, {}, jobs[0]["metric"])
     for job in jobs:
         if method in job["methods"]:

@@ -85,9 +85,9 @@ print(comparison.test_score("diffusion_voter"), {"hydra", "mlflow", "torch"} & s
 
 
 def test_no_code_outside_the_entries_holds_a_methods_name():
-    allowed = {"config.py": {"voter", "diffusion_voter", "gcn"}}  # the default of `methods`
+    allowed = {REPOSITORY / "harness" / "config.py": {"voter", "diffusion_voter", "gcn"}}  # the default of `methods`
     for path in (REPOSITORY / "harness").rglob("*.py"):
         if path.parent.name != "entries":
             tree = ast.parse(path.read_text(encoding="utf-8"))
             literals = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-            assert literals & registry.registered().keys() == allowed.get(path.name, set()), path
+            assert literals & registry.registered().keys() == allowed.get(path, set()), path
