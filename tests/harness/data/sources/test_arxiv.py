@@ -243,17 +243,18 @@ def test_the_evaluator_is_ogbs():
     assert ogb_accuracy(np.array([0, 1, 2, 2]), np.array([0, 1, 2, 3])) == 0.75
 
 
-def test_ogb_neither_checks_its_version_nor_brings_torch(tmp_path, server):
+def test_ogb_is_imported_late_and_never_checks_its_version(tmp_path, server):
     script = f"""
 import sys, types
 from pathlib import Path
 calls = []
 sys.modules["outdated"] = types.SimpleNamespace(check_outdated=lambda *args: calls.append(args))
 from harness.data.arxiv_data import ogb_accuracy, read_arxiv
+assert not {{"ogb", "torch"}} & set(sys.modules)
 labels = read_arxiv(Path({str(tmp_path)!r}), *{server.urls}).labels
-print(ogb_accuracy(labels, labels), calls, sys.modules["ogb"].version.check_outdated, "torch" in sys.modules)
+print(ogb_accuracy(labels, labels), calls, sys.modules["ogb"].version.check_outdated)
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0 [] None False\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0 [] None\n"
 
 
 def test_the_real_graph_gives_the_papers_figure_without_text_or_features(tmp_path, server):
