@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic import DiffusionVoter, InputError, Term, Voter, parse_term
-from symbolic.diffusion import folds
+from symbolic.diffusion import constants
 from tests.benchmarks.accuracy_diffusion import calibration_error
 from tests.benchmarks.measure import run_process
 from tests.shared import shared_path
@@ -60,7 +60,7 @@ def test_it_finds_the_mix_of_labels_that_sets_the_unknown_nodes_links_apart():
 
 @pytest.mark.parametrize("judged", [100, 10_000], ids=["later folds replayed", "all folds at once"])
 def test_a_known_node_never_sees_its_own_label(judged, monkeypatch):
-    monkeypatch.setattr(folds, "_MOST_JUDGED", judged)
+    monkeypatch.setattr(constants, "MOST_JUDGED", judged)
     terms, edges, labels = planted(1000, words=0, links=0)
     voter = DiffusionVoter().fit(terms, edges, first(800, labels))
     assert np.mean(voter.predict(range(800)) == labels[:800]) < 0.33
@@ -68,7 +68,7 @@ def test_a_known_node_never_sees_its_own_label(judged, monkeypatch):
 
 
 def test_replayed_folds_are_as_accurate_as_the_unknown_nodes(monkeypatch):
-    monkeypatch.setattr(folds, "_MOST_JUDGED", 300)
+    monkeypatch.setattr(constants, "MOST_JUDGED", 300)
     terms, edges, labels = planted(2000)
     right = DiffusionVoter().fit(terms, edges, first(1000, labels)).predict() == labels
     assert right[:1000].mean() == pytest.approx(right[1000:].mean(), abs=0.03)
