@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from neural.baselines.runner import lsa_features
-from neural.features.tfidf import _parents_and_children, linear_vectors, lsa
+from neural.features.tfidf import linear_vectors, lsa
 from symbolic import parse_term
+from symbolic.similarities import Options
+from symbolic.similarities.tfidf import Tfidf, name_key
 from symbolic.terms import TermStore
 
 
@@ -50,8 +52,9 @@ def test_linear_vectors_tell_the_same_words_apart_by_their_pairs(content):
 
 def test_each_argument_is_paired_with_its_own_functor():
     terms = store("f(a,g(b,c),d)", "x", "h(i(j))")
-    names = np.array(terms.symbols)[terms.heads]
-    pairs = sorted(names[parent] + names[child] for parent, child in zip(*_parents_and_children(terms), strict=True))
+    keys = Tfidf(terms, Options()).occurrences(np.arange(3)).keys
+    names = [name_key(terms.symbols, key) for key in keys]
+    pairs = sorted(name.replace(" → ", "") for name in names if "→" in name)
     assert pairs == ["fa", "fd", "fg", "gb", "gc", "hi", "ij"]
 
 
