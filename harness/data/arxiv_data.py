@@ -7,14 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from harness.data.sources.arxiv import read_arxiv
 from harness.data.sources.config import ARXIV_GRAPH_URL, ARXIV_TEXT_URL
-from harness.data.sources.ogb_tools import ogb_accuracy
 from symbolic.core.storage import default_cache_dir
 from symbolic.method import TEST, TRAIN, VALID
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
-
-__all__ = ["load_arxiv", "ogb_accuracy"]
 
 
 def load_arxiv(

@@ -9,6 +9,7 @@ import pytest
 
 from harness.api import compare, configure
 from harness.config import Config, flatten
+from harness.data.sources.ogb_tools import import_ogb_offline
 from harness.outputs.files import spreadsheet_text
 from tests.harness.support import QUICK_GNN, write_graph
 from tests.shared import REPOSITORY, shared_path
@@ -54,8 +55,9 @@ def test_ogbs_evaluator_agrees_on_arxiv_and_mock_needs_no_text(cli):
     tested = [row for row in run.predictions if row["split"] == "test"]
     names = sorted({row["label"] for row in run.predictions})
     truth, predicted = (np.searchsorted(names, [[row[column]] for row in tested]) for column in ("label", "voter"))
-    with without_version_check():
-        from ogb.nodeproppred import Evaluator
+    import_ogb_offline()
+    from ogb.nodeproppred import Evaluator
+
     official = Evaluator("ogbn-arxiv").eval({"y_true": truth, "y_pred": predicted})["acc"]
     assert run.results["methods"]["voter"]["test_accuracy"] == pytest.approx(official)
     assert run.results["limits"]["network"] == 41_028 / 48_603

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from harness.api import compare, prepare
-from harness.data.arxiv_data import load_arxiv, ogb_accuracy
+from harness.data.arxiv_data import load_arxiv
 from harness.data.sources import download
 from harness.data.sources.arxiv import read_arxiv
 from symbolic.core.errors import InputError
@@ -239,22 +239,18 @@ def test_runs_that_start_together_download_once(tmp_path, server):
     assert (tmp_path / "file").read_bytes() == ARCHIVE
 
 
-def test_the_evaluator_is_ogbs():
-    assert ogb_accuracy(np.array([0, 1, 2, 2]), np.array([0, 1, 2, 3])) == 0.75
-
-
 def test_ogb_is_imported_late_and_never_checks_its_version(tmp_path, server):
     script = f"""
 import sys, types
 from pathlib import Path
 calls = []
 sys.modules["outdated"] = types.SimpleNamespace(check_outdated=lambda *args: calls.append(args))
-from harness.data.arxiv_data import ogb_accuracy, read_arxiv
+from harness.data.arxiv_data import read_arxiv
 assert not {{"ogb", "torch"}} & set(sys.modules)
-labels = read_arxiv(Path({str(tmp_path)!r}), *{server.urls}).labels
-print(ogb_accuracy(labels, labels), calls, sys.modules["ogb"].version.check_outdated)
+read_arxiv(Path({str(tmp_path)!r}), *{server.urls}).load_features()
+print(calls, sys.modules["ogb"].version.check_outdated)
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1.0 [] None\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[] None\n"
 
 
 def test_the_real_graph_gives_the_papers_figure_without_text_or_features(tmp_path, server):
