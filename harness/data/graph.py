@@ -1,10 +1,13 @@
 """The graph that every data source yields."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy import sparse
 
+from symbolic.content.columns import Categories, Column
+from symbolic.graph.edges import Edges
 from symbolic.terms import TermStore
 
 
@@ -14,17 +17,30 @@ class Graph:
 
     name: str
     ids: list[str]  # spelled as in the input
-    edge_index: np.ndarray  # int64 [2, edges] in the input's order, without repeats or self-loops
+    edge_index: np.ndarray  # int64 [2, edges] in the input's order, without self-loops, or repeats of one type
     labels: np.ndarray  # int64 indices into `label_names`; UNKNOWN means "predict this"
     label_names: list[str]  # ordered by value, or by name where they are names
     split: np.ndarray | None = None  # the data's own: TRAIN, VALID, TEST or UNASSIGNED for each node
     load_texts: Callable[[], list[str]] | None = None
     terms: TermStore | None = None  # where the source has them ready
-    load_features: Callable[[], np.ndarray] | None = None  # the data's own, float32 [nodes, dimensions]
+    load_features: Callable[[], np.ndarray | sparse.csr_array] | None = None  # the data's own float32 `x`
+    feature_columns: dict[str, Column] = field(default_factory=dict)  # the named ones, which are content
+    node_types: Categories | None = None
+    edge_types: Categories | None = None
+    edge_weights: np.ndarray | None = None  # float64, finite
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
     dropped: dict[str, int] = field(default_factory=dict)  # edges left out on loading, by reason
     downloads_texts: bool = False  # then they are read only for a method that needs them
+    account: list[str] = field(default_factory=list)  # sentences on what the source read, and what it left out
     load_seconds: float = 0.0
+
+    @property
+    def edges(self) -> Edges:
+        return Edges(self.edge_index, self.edge_types, self.edge_weights, self.dropped)
+
+    def with_edges(self, edges: Edges) -> "Graph":
+        index, types, weights, dropped = edges
+        return replace(self, edge_index=index, edge_types=types, edge_weights=weights, dropped=dropped)
 
 
 def join_texts(*fields: Iterable[str]) -> list[str]:

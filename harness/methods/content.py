@@ -26,7 +26,7 @@ def load_features(inputs: Inputs, features: str, device: str) -> np.ndarray:
 
 def linear_content(inputs: Inputs) -> Content:
     """Return the linear model's input: words wherever the graph has them, even as a bag, and else its features."""
-    from symbolic.bag_of_words import is_bag_of_words
+    from symbolic.content.bag_of_words import is_bag_of_words
 
     if _texts(inputs) or inputs.own_features is None or is_bag_of_words(inputs.own_features):
         return _words(inputs)

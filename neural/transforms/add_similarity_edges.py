@@ -13,7 +13,7 @@ from neural.transforms.added_edges import append_edges, drop_added_edges
 from neural.transforms.augmentation import Augmenter
 from neural.transforms.edge_attributes import edge_attributes
 from neural.transforms.sampled_graphs import require_content_in_step, require_own_numbering, warn_of_test_labels
-from symbolic.content import choose_content
+from symbolic.content.choice import choose_content
 from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.core.storage import fingerprint
 from symbolic.core.validation import as_array, as_nodes

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 
 from neural.features.scaling import centred, with_wide_columns_shrunk
 from neural.features.tfidf import LSA_DIMENSIONS, lsa
-from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
+from symbolic.content.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.core.kernels import in_parallel
 from symbolic.diffusion.folds import NO_FOLD, deal_folds
 from symbolic.graph.normalisation import gcn_normalised, mean_normalised

@@ -16,8 +16,12 @@ class Columns:
     label: str = "label"
     text: Any = None  # a name, or a list of names to join; `text` if there is such a column
     split: str | None = None  # `split` if there is such a column
+    features: list[str] = field(default_factory=list)  # the nodes' number and category columns
+    node_type: str | None = None  # `type` if there is such a column
     source: str = "source"
     target: str = "target"
+    edge_type: str | None = None  # `type` if there is such a column
+    edge_weight: str | None = None  # `weight` if there is such a column
 
 
 @dataclass

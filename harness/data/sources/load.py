@@ -5,12 +5,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from harness.data.graph import Graph
 from harness.data.sources.config import DataConfig
 from symbolic.core.errors import InputError, require_choice
-from symbolic.graph.edges import clean_edges
+from symbolic.graph.edges import mirrored
 
 SOURCES = ("demo", "files", "facts", "arxiv", "pyg")
 _DROPPED = {"repeated": "repeated", "self_loops": "self-loops", "unknown": "with an unknown id"}
@@ -25,7 +23,7 @@ def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
     dropped = [f"{count:,} {_DROPPED.get(reason, reason)}" for reason, count in graph.dropped.items() if count]
     if dropped:
         log.warning("Dropped edges: %s", ", ".join(dropped))
-    graph = _mirrored(graph) if data.undirected else graph
+    graph = graph.with_edges(mirrored(graph.edges, len(graph.ids))) if data.undirected else graph
     return replace(graph, load_seconds=time.perf_counter() - start)
 
 
@@ -58,10 +56,3 @@ def _required(path: Path | None, source: str, what: str) -> Path:
     if path is None:
         raise InputError(f"data={source} needs data.path: {what}")
     return path
-
-
-def _mirrored(graph: Graph) -> Graph:
-    """Follow each edge with its reverse, so that a node meets its neighbours in the order of the input."""
-    pairs = graph.edge_index.T
-    sources, targets = np.ravel(pairs), np.ravel(pairs[:, ::-1])
-    return replace(graph, edge_index=clean_edges(sources, targets, len(graph.ids))[0])

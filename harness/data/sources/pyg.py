@@ -16,7 +16,7 @@ from torch_geometric.data import Data, Dataset
 from harness.data.graph import Graph
 from harness.data.sources.labels import number_labels
 from neural.graph_data import count_nodes, read_edges, read_features, read_labels, read_terms, read_texts
-from symbolic.content import choose_content
+from symbolic.content.choice import choose_content
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
 from symbolic.core.validation import as_array

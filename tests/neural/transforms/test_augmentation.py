@@ -9,7 +9,7 @@ from torch_geometric.nn import GCN
 from neural import AddSimilarityEdges
 from neural.transforms import augmentation
 from neural.transforms.augmentation import Augmenter, is_better
-from symbolic.bag_of_words import terms_from_bag_of_words
+from symbolic.content.bag_of_words import terms_from_bag_of_words
 from symbolic.similarities import make_similarity
 from tests.neural.transforms.word_graphs import added, as_text, pairs, word_graph
 from tests.symbolic.twins import score_all

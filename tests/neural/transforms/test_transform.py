@@ -12,7 +12,7 @@ from torch_geometric.data import Batch, Data, HeteroData, InMemoryDataset
 
 from neural import AddSimilarityEdges
 from symbolic import InputError, parse_term, terms_from_text
-from symbolic.bag_of_words import terms_from_bag_of_words
+from symbolic.content.bag_of_words import terms_from_bag_of_words
 from symbolic.similarities.names import NAMES
 from tests.neural.transforms.word_graphs import added, as_text, pairs, word_graph
 

@@ -8,7 +8,7 @@ from torch_geometric.sampler import BaseSampler, SamplerOutput
 
 from neural import AddSimilarityEdges
 from symbolic import InputError
-from symbolic.bag_of_words import terms_from_bag_of_words
+from symbolic.content.bag_of_words import terms_from_bag_of_words
 from tests.neural.transforms.word_graphs import word_graph
 
 NODES = 60

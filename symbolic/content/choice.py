@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
+from symbolic.content.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.terms import TermStore
 
 

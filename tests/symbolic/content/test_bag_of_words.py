@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from symbolic.bag_of_words import is_bag_of_words, terms_from_bag_of_words
+from symbolic.content.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.core.errors import InputError
 
 

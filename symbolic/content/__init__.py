@@ -1,0 +1,1 @@
+"""What a node holds: terms, named number and category columns, and a vector."""
