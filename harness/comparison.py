@@ -1,11 +1,13 @@
 """One graph, one split, and the methods run on it."""
 
+import logging
 from functools import cached_property
 
 import numpy as np
 
 from harness.checks import check
 from harness.config import Config
+from harness.data import account
 from harness.data.graph import Graph
 from harness.data.parsing import graph_terms
 from harness.data.split import make_split, reveal_labels
@@ -18,6 +20,8 @@ from harness.methods.twins import Augmentation, Twin
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
 from symbolic.method import TEST, UNKNOWN, Prediction
+
+log = logging.getLogger(__name__)
 
 
 class Comparison:
@@ -44,6 +48,7 @@ class Comparison:
             featurise=lambda inputs: load_features(inputs, config.neural.features, config.neural.device),
         )
         self.inputs.seconds["load"] = graph.load_seconds
+        self.account = self._give_account()
         self.predictions: dict[str, list[Prediction]] = {}
         self.settings_read: dict[str, tuple[str, ...]] = {}  # the keys that can have changed each method's answers
         self.limits: dict[str, dict[str, float]] = {}  # of the methods that have any
@@ -53,7 +58,7 @@ class Comparison:
         method, first_read = self.methods[name], len(self.inputs.reads)
         seeds = [method.predict(self.inputs, self.labels, seed) for seed in self.seeds(name)]
         # A network's features come from terms only on some graphs.
-        self.settings_read[name] = (*method.settings, *["parser"] * ("terms" in self.inputs.reads[first_read:]))
+        self.settings_read[name] = (*method.settings, *["parser"] * ("words" in self.inputs.reads[first_read:]))
         if len(self.test) and (limits := method.limits(self.test, self.truth)):
             self.limits[name] = limits
         self.predictions[name] = seeds
@@ -103,7 +108,9 @@ class Comparison:
         if inputs.texts and any(inputs.texts):
             keys = text_keys(inputs.texts)
         else:
-            keys = content_keys(inputs.nodes, self.source.terms, inputs.own_features)
+            keys = content_keys(
+                inputs.nodes, self.source.terms, inputs.own_features, self.source.feature_columns.values()
+            )
         return find_repeats(keys, np.flatnonzero(self.labels.known != UNKNOWN), self.test)
 
     @cached_property
@@ -115,7 +122,19 @@ class Comparison:
             content = list(graph.terms.to_arrays().values())
         elif not graph.downloads_texts:
             content = [self.inputs.texts if self.inputs.has_text else self.inputs.own_features]
+        for name, column in {**graph.feature_columns, "node": graph.node_types, "edge": graph.edge_types}.items():
+            content += [name, *vars(column).values()] if column else []
+        content += [] if graph.edge_weights is None else [graph.edge_weights]
         return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
+
+    def _give_account(self) -> list[str]:
+        notes = list(account.notes(self.source, self.inputs.x))
+        cautions = list(account.cautions(self.source, self.inputs.beside_words, self.labels.train))
+        for note in notes:
+            log.info("%s", note)
+        for caution in cautions:
+            log.warning("%s", caution)
+        return notes + cautions
 
     def _find(self, ids: list[str]) -> list[int]:
         try:

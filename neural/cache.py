@@ -17,7 +17,7 @@ from symbolic.terms import TermStore
 Record = dict[str, Any]  # at least one array, and anything that JSON can hold
 
 
-def content_key(content: list[str] | TermStore | np.ndarray) -> str:
+def content_key(content: object) -> str:
     if isinstance(content, TermStore):
         return fingerprint(content.heads, content.spans, content.starts)
     return fingerprint(content)

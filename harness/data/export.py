@@ -13,6 +13,7 @@ from harness.comparison import Comparison
 from harness.config import Config, flatten
 from harness.data.graph import Graph
 from harness.data.sources.facts import label_note
+from symbolic.content.atoms import with_columns
 from symbolic.core.errors import InputError
 from symbolic.method import UNKNOWN
 from symbolic.prolog.facts import Facts, holds_exactly, is_unedited, looks_exported, write_facts
@@ -41,7 +42,11 @@ def export_run(comparison: Comparison, in_sweep: bool) -> None:
         _require_place(path)
         if path.exists() and not looks_exported(path):
             raise _refusal(path, _IS_NOT_OURS)
-    export_facts(path, comparison.source, comparison.split, comparison.inputs.terms, reason_to_keep)
+    inputs = comparison.inputs
+    terms = with_columns(
+        inputs.words, inputs.x.columns | comparison.source.feature_columns
+    )  # types have their own facts
+    export_facts(path, comparison.source, comparison.split, terms, reason_to_keep)
     log.info("The graph is in %s, as facts", path)
 
 

@@ -22,14 +22,14 @@ class ParserConfig:
     scheduler: str | None = None  # a Dask scheduler's address, to parse on its cluster
 
 
-def graph_terms(graph: Graph, parser: ParserConfig, cache_dir: Path) -> TermStore:
-    """Return the source's own terms, else its parsed text, else the bare root for each node."""
+def graph_terms(graph: Graph, parser: ParserConfig, cache_dir: Path) -> TermStore | None:
+    """Return the source's own terms, else its parsed text, else None."""
     if parser.name == "conllu":
         return _conllu_terms(graph, parser, cache_dir)
     if graph.terms is not None:
         return graph.terms
     if graph.load_texts is None:
-        return TermStore.bare_roots(len(graph.ids))
+        return None
     from symbolic.text.parser import TextError
 
     try:

@@ -2,14 +2,19 @@
 
 import string
 import unicodedata
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
 
 import numpy as np
 import xxhash
 
+from symbolic.content.columns import MISSING, Categories, Column
+from symbolic.content.features import Matrix
 from symbolic.terms import TermStore
 
 _SEPARATORS = (string.punctuation + string.whitespace).encode()
+_MOST_COPIES = 20  # more nodes with the same features, such as a one-hot code, are a category
 
 
 def text_keys(texts: list[str]) -> list[Hashable]:
@@ -19,18 +24,41 @@ def text_keys(texts: list[str]) -> list[Hashable]:
     return [xxhash.xxh3_128_digest(text) if text else None for text in letters]
 
 
-def content_keys(nodes: int, terms: TermStore | None, features: np.ndarray | None) -> list[Hashable]:
-    """Return a key for each node's term and features together, or None for a bare root with features of 0."""
+def content_keys(
+    nodes: int, terms: TermStore | None, x: Matrix | None, columns: Iterable[Column] = ()
+) -> list[Hashable]:
+    """Return a key for each node's term, features and columns together.
+
+    It is None for a node with no content, and for content so common that it is a category, and not a copy.
+    """
     hashes, has_content = [xxhash.xxh3_128() for _ in range(nodes)], np.zeros(nodes, bool)
+
+    def add(starts: np.ndarray, *arrays: np.ndarray) -> None:
+        for node_hash, (first, last) in zip(hashes, pairwise(starts.tolist()), strict=True):
+            node_hash.update(b"".join(array[first:last].tobytes() for array in arrays))
+
     if terms is not None:
-        has_content |= np.diff(terms.starts) > 1
-        for node_hash, first, last in zip(hashes, terms.starts[:-1].tolist(), terms.starts[1:].tolist(), strict=True):
-            node_hash.update(terms.heads[first:last].tobytes() + terms.spans[first:last].tobytes())
-    if features is not None:
-        has_content |= features.any(axis=1)
-        for node_hash, row in zip(hashes, features, strict=True):
-            node_hash.update(row.tobytes())
-    return [node_hash.digest() if found else None for node_hash, found in zip(hashes, has_content, strict=True)]
+        has_content |= terms.sizes > 1
+        add(terms.starts, terms.heads, terms.spans)
+    if isinstance(x, np.ndarray):
+        has_content |= x.any(axis=1)
+        add(np.arange(nodes + 1), x)
+    elif x is not None:
+        rows = x.sorted_indices()
+        has_content |= np.diff(rows.indptr) > 0
+        add(rows.indptr, rows.indices, rows.data)
+    if cells := [
+        np.where(each.codes == MISSING, np.nan, each.codes) if isinstance(each, Categories) else each.values
+        for each in columns
+    ]:
+        table = np.stack(cells, axis=1)
+        has_content |= ~np.isnan(table).all(axis=1)
+        add(np.arange(nodes + 1), table)
+    keys = [node_hash.digest() for node_hash in hashes]
+    holders = Counter(keys)
+    return [
+        key if found and holders[key] <= _MOST_COPIES else None for key, found in zip(keys, has_content, strict=True)
+    ]
 
 
 def find_repeats(keys: list[Hashable], known: np.ndarray, test: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ def describe_data(comparison: Comparison) -> Results:
         "fingerprint": comparison.fingerprint,
         "split": {name: int(np.sum(comparison.split == part)) for part, name in SPLIT_NAMES.items() if name},
         "split_fingerprint": fingerprint(comparison.split),
+        "account": comparison.account,
         "dropped_edges": {reason: int(count) for reason, count in graph.dropped.items()},
     }
 

@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 
 from harness.methods.inputs import Inputs
 from neural.transforms.augmentation import Augmenter, ClassEdges
+from symbolic.content.features import Matrix
 from symbolic.method import Labels
 from symbolic.search.partners import Picks, members_of
 
@@ -30,7 +31,7 @@ def added_edges(kind: str, inputs: Inputs, labels: Labels, sim: str, k: int | No
     return similar.edges if kind == "similarity" else control_edges(kind, augmenter, similar, inputs.features)
 
 
-def control_edges(kind: str, augmenter: Augmenter, similar: ClassEdges, x: np.ndarray) -> np.ndarray:
+def control_edges(kind: str, augmenter: Augmenter, similar: ClassEdges, x: Matrix) -> np.ndarray:
     """Take every node's first partner in its class, then its second, until there are as many new edges."""
     rank: Ranker = partial(_nearest, normalize(x)) if kind == "knn" else _at_random
     edges, wanted, depth = similar.edges[:, :0], similar.edges.shape[1], similar.k
@@ -46,7 +47,7 @@ def _as_picks(members: np.ndarray, places: np.ndarray) -> np.ndarray:
     return np.stack(np.broadcast_arrays(members[places], members[:, None], np.arange(places.shape[1]))).reshape(3, -1)
 
 
-def _nearest(x: np.ndarray, members: np.ndarray, depth: int) -> np.ndarray:
+def _nearest(x: Matrix, members: np.ndarray, depth: int) -> np.ndarray:
     return NearestNeighbors(n_neighbors=depth, algorithm="brute").fit(x[members]).kneighbors(return_distance=False)
 
 

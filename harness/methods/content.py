@@ -1,22 +1,44 @@
-"""Which of a graph's text, terms and features each opponent reads. The voters always read the terms."""
+"""Which of a graph's text, terms, columns and features each opponent reads."""
 
 import numpy as np
 
 from harness.methods.inputs import Inputs
 from neural.baselines.runner import Content, lsa_features
+from neural.features.columns import encode, side_by_side
 from neural.features.scaling import centred, enlarged_if_tiny
+from symbolic.content.features import Matrix, require_finite
 from symbolic.core.errors import InputError
 from symbolic.terms import TermStore
 
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 500, 200  # enough to tell a script by
 
 
-def load_features(inputs: Inputs, features: str, device: str) -> np.ndarray:
-    """Return the networks' input. `features` is `auto`, `lsa`, or a sentence-transformer's name or folder."""
-    if features == "auto" and inputs.own_features is not None:
+def load_features(inputs: Inputs, features: str, device: str) -> Matrix:
+    """Return the networks' input: the columns, beside what `features` chooses.
+
+    That is `auto`, `lsa`, or a sentence-transformer's name or folder.
+    """
+    parts = [_chosen_features(inputs, features, device), encoded_columns(inputs)]
+    found = [part for part in parts if part is not None]
+    return found[0] if len(found) == 1 else side_by_side(found)
+
+
+def linear_content(inputs: Inputs) -> Content | None:
+    """Return the linear model's input apart from the columns: text, else a vector, else any other words."""
+    if not _texts(inputs) and inputs.x.vector is not None:
+        return _own_features(inputs)
+    return _words(inputs) if _needs_words(inputs) else None
+
+
+def encoded_columns(inputs: Inputs) -> Matrix | None:
+    return encode(inputs.beside_words.columns) if inputs.beside_words.columns else None
+
+
+def _chosen_features(inputs: Inputs, features: str, device: str) -> Matrix | None:
+    if features == "auto" and inputs.own_features is not None and not inputs.x.columns:
         return _own_features(inputs)
     if features in ("auto", "lsa"):
-        return lsa_features(_words(inputs), inputs.cache_dir)
+        return lsa_features(_words(inputs), inputs.cache_dir) if _needs_words(inputs) else None
     if not (texts := _texts(inputs)):
         raise InputError(f"neural.features={features} embeds text, and this data has none; use auto or lsa")
     from neural.features.embeddings import embed
@@ -24,13 +46,9 @@ def load_features(inputs: Inputs, features: str, device: str) -> np.ndarray:
     return centred(embed(texts, features, inputs.cache_dir, device))
 
 
-def linear_content(inputs: Inputs) -> Content:
-    """Return the linear model's input: words wherever the graph has them, even as a bag, and else its features."""
-    from symbolic.content.bag_of_words import is_bag_of_words
-
-    if _texts(inputs) or inputs.own_features is None or is_bag_of_words(inputs.own_features):
-        return _words(inputs)
-    return _own_features(inputs)
+def _needs_words(inputs: Inputs) -> bool:
+    """Bare roots give a constant, which a model needs only if it has nothing else."""
+    return bool(not inputs.beside_words.columns or _texts(inputs) or inputs.words.sizes.max() > 1)
 
 
 def _words(inputs: Inputs) -> list[str] | TermStore:
@@ -38,9 +56,9 @@ def _words(inputs: Inputs) -> list[str] | TermStore:
     from symbolic.text.phrases import is_unspaced
 
     if not (texts := _texts(inputs)):
-        return inputs.terms
+        return inputs.words
     sample = texts[:: 1 + len(texts) // _SAMPLED_TEXTS]
-    return inputs.terms if is_unspaced(" ".join(text[:_SAMPLED_CHARACTERS] for text in sample)) else texts
+    return inputs.words if is_unspaced(" ".join(text[:_SAMPLED_CHARACTERS] for text in sample)) else texts
 
 
 def _texts(inputs: Inputs) -> list[str] | None:
@@ -48,8 +66,8 @@ def _texts(inputs: Inputs) -> list[str] | None:
     return inputs.texts if any(inputs.texts or ()) else None
 
 
-def _own_features(inputs: Inputs) -> np.ndarray:
-    x = np.ascontiguousarray(inputs.own_features, np.float32)
-    if not (finite := np.isfinite(x).all(axis=1)).all():
-        raise InputError(f"the data's features hold NaN or infinity, first in row {finite.argmin()}")
+def _own_features(inputs: Inputs) -> Matrix:
+    x = inputs.own_features
+    x = np.ascontiguousarray(x, np.float32) if isinstance(x, np.ndarray) else x
+    require_finite(x)
     return enlarged_if_tiny(x)

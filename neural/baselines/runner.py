@@ -14,6 +14,7 @@ import numpy as np
 from neural.baselines.fit import Chosen, Fit
 from neural.cache import Cache, Record, content_key
 from neural.settings import Architecture, Schedule
+from symbolic.content.features import Matrix
 from symbolic.core.storage import fingerprint
 from symbolic.method import Labels, Prediction, answers_from
 from symbolic.terms import TermStore
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
     from neural.training.loop import Learner
 
-Content = list[str] | TermStore | np.ndarray
+Content = list[str] | TermStore | Matrix
 Fitter = Callable[[Labels, Chosen | None], Record]  # gives the fields of a Fit, and its seconds
 ModelFactory = Callable[..., Any]  # builds a user's model, given in_channels and out_channels
 
@@ -34,7 +35,7 @@ class Baselines:
         self.feature_seconds = 0.0  # spent on the linear model's vectors, and left out of its own time
 
     def network(
-        self, name: str, model: Architecture | ModelFactory, x: np.ndarray, schedule: Schedule, seed: int, device: str
+        self, name: str, model: Architecture | ModelFactory, x: Matrix, schedule: Schedule, seed: int, device: str
     ) -> Prediction:
         edges = self._edges[:, :0] if isinstance(model, Architecture) and model.kind == "mlp" else self._edges
 
@@ -43,7 +44,7 @@ class Baselines:
             from neural.training.loop import train
 
             def work() -> Fit:
-                learner = make_learner(x, undirected(edges, len(x)), labels, schedule.lr, seed)
+                learner = make_learner(x, undirected(edges, x.shape[0]), labels, schedule.lr, seed)
                 plan = Schedule(int(chosen["epoch"]), 0, schedule.lr) if chosen else schedule
                 return train(f"{name}, seed {seed}", learner, labels, plan)
 
@@ -54,8 +55,8 @@ class Baselines:
             return self._predict(name, fit, Cache(None))
         return self._predict(fingerprint(asdict(model), x, edges, asdict(schedule), seed, device), fit, self._cache)
 
-    def linear(self, content: Content) -> Prediction:
-        return self._predict(*self._linear(content), self._cache)
+    def linear(self, content: Content | None, columns: Matrix | None = None) -> Prediction:
+        return self._predict(*self._linear(content, columns), self._cache)
 
     def label_prop(self) -> Prediction:
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
@@ -65,8 +66,8 @@ class Baselines:
 
         return self._predict(fingerprint("label_prop", self._edges), fit, self._cache)
 
-    def correct_smooth(self, content: Content) -> Prediction:
-        base_key, fit_base = self._linear(content)
+    def correct_smooth(self, content: Content | None, columns: Matrix | None = None) -> Prediction:
+        base_key, fit_base = self._linear(content, columns)
 
         def fit(labels: Labels, chosen: Chosen | None) -> Record:
             from neural.baselines.propagation import fit_correct_smooth
@@ -78,15 +79,15 @@ class Baselines:
 
         return self._predict(fingerprint("correct_smooth", base_key, self._edges), fit, self._cache)
 
-    def _linear(self, content: Content) -> tuple[str, Fitter]:
-        key = fingerprint("linear", content_key(content))
+    def _linear(self, content: Content | None, columns: Matrix | None) -> tuple[str, Fitter]:
+        key = fingerprint("linear", content_key(content), columns)
 
         @cache
         def load_vectors() -> sparse.csr_array:
             start = time.perf_counter()
             from neural.features.tfidf import linear_vectors
 
-            vectors = linear_vectors(content)
+            vectors = linear_vectors(content, columns)
             self.feature_seconds += time.perf_counter() - start
             return vectors
 

@@ -6,6 +6,8 @@ stopping ends the run.
 
 import numpy as np
 
+from symbolic.content.features import Matrix
+
 _LEAST_DEVIATION = 0.1  # that batch norm catches up with in time
 _ROUNDING_ERROR = 1e-5  # as a share of the largest value
 _WIDEST_COLUMN = 5  # times the median column's deviation
@@ -23,9 +25,13 @@ def centred(x: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(offsets / deviation, np.float32)
 
 
-def enlarged_if_tiny(x: np.ndarray) -> np.ndarray:
+def enlarged_if_tiny(x: Matrix) -> Matrix:
     """Leave a data set's own features as they are, unless they are too small for batch norm."""
-    deviation = float(x.std(dtype=np.float64))
+    if isinstance(x, np.ndarray):
+        deviation = float(x.std(dtype=np.float64))
+    else:
+        cells, values = x.shape[0] * x.shape[1], x.data.astype(np.float64)
+        deviation = float(np.sqrt(max(values @ values / cells - (values.sum() / cells) ** 2, 0)))
     return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x
 
 

@@ -8,6 +8,8 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from neural.features.scaling import centred, standardised
+from symbolic.content.bag_of_words import is_bag_of_words
+from symbolic.content.features import Matrix
 from symbolic.core.arrays import owners_of
 from symbolic.similarities import Options
 from symbolic.similarities.tfidf import Tfidf
@@ -16,11 +18,27 @@ from symbolic.terms import TermStore
 LSA_DIMENSIONS = 128
 
 
-def linear_vectors(content: list[str] | TermStore | np.ndarray) -> sparse.csr_array:
-    """Return unit vectors: TF-IDF of words and word pairs, or of symbols and parent-child pairs, or given features."""
-    if isinstance(content, np.ndarray):
-        return sparse.csr_array(normalize(standardised(content)), dtype=np.float64)
-    return _tfidf(content, pairs=True).astype(np.float64)
+def linear_vectors(content: list[str] | TermStore | Matrix | None, columns: Matrix | None = None) -> sparse.csr_array:
+    """Return the content as unit vectors, beside the encoded columns.
+
+    Those are scaled by one factor, to about the same length. Scaling each row would bend a threshold on a column.
+    """
+    parts = [] if content is None else [_unit_vectors(content)]
+    if columns is not None:
+        rows = sparse.csr_array(columns, dtype=np.float64)
+        parts.append(rows / (np.sqrt(rows.data @ rows.data / rows.shape[0]) or 1))
+    vectors = sparse.hstack(parts, format="csr", dtype=np.float64)
+    vectors.indices, vectors.indptr = sparse.safely_cast_index_arrays(vectors)  # liblinear takes only 32 bits
+    return vectors
+
+
+def _unit_vectors(content: list[str] | TermStore | Matrix) -> sparse.csr_array:
+    """Take TF-IDF of words and word pairs, of symbols and parent-child pairs, or of a bag's counts."""
+    if isinstance(content, list | TermStore):
+        return _tfidf(content, pairs=True)
+    if is_bag_of_words(content):
+        return sparse.csr_array(TfidfTransformer().fit_transform(sparse.csr_array(content).log1p()))
+    return sparse.csr_array(normalize(standardised(content) if isinstance(content, np.ndarray) else content))
 
 
 def lsa(content: list[str] | TermStore) -> np.ndarray:
@@ -36,7 +54,6 @@ def _tfidf(content: list[str] | TermStore, pairs: bool) -> sparse.csr_array:
     if not len(shared):
         return sparse.csr_array(np.ones((len(content), 1), np.float32))
     counts = counts[:, shared]
-    counts.indices, counts.indptr = sparse.safely_cast_index_arrays(counts)  # liblinear takes only 32 bits
     return sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
 
 

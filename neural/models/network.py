@@ -19,6 +19,7 @@ from neural.models import kernels
 from neural.models.activation import Activation
 from neural.models.blocks import Sums, sum_over_blocks
 from neural.settings import Architecture
+from symbolic.content.features import Matrix
 from symbolic.core.products import add_block_product
 from symbolic.graph.normalisation import gcn_normalised, mean_normalised
 
@@ -48,24 +49,30 @@ def initial_layers(architecture: Architecture, features: int, classes: int, rand
 class Network:
     """Call `prepare` after any change to the first layer's weights, then `forward`, and in training `backward`."""
 
-    def __init__(self, architecture: Architecture, layers: Layers, x: np.ndarray, links: sparse.csr_array) -> None:
+    def __init__(self, architecture: Architecture, layers: Layers, x: Matrix, links: sparse.csr_array) -> None:
         self.layers = layers
         self._dropout = architecture.dropout
         self._has_neighbours, self._has_root = architecture.kind != "mlp", architecture.kind != "gcn"
-        self._input = x
+        self._input, self._is_sparse = x, sparse.issparse(x)
         if self._has_neighbours:
             self._adjacency = mean_normalised(links) if self._has_root else gcn_normalised(links)
             self._transposed = self._adjacency.T.tocsr() if self._has_root else self._adjacency
-            self._input = np.hstack([self._adjacency @ x, x]) if self._has_root else self._adjacency @ x
+            self._input = self._adjacency @ x
+        if self._has_neighbours and self._has_root:
+            self._input = sparse.hstack([self._input, x], "csr") if self._is_sparse else np.hstack([self._input, x])
         widths = [len(layer["bias"]) for layer in layers]
-        self._outputs = [np.empty((len(x), width), np.float32) for width in widths]  # without the bias
-        self._scratch = {width: np.empty((len(x), width), np.float32) for width in widths}
+        self._outputs = [np.empty((x.shape[0], width), np.float32) for width in widths]  # without the bias
+        self._scratch = {width: np.empty((x.shape[0], width), np.float32) for width in widths}
 
     def prepare(self, rows: range, batch: range) -> None:
         """Run the first layer on `rows`. Training will use `batch`, which ends where they do."""
 
         def first_layer(block: slice) -> Sums:
-            output = np.matmul(self._input[block], self.layers[0]["weight"], out=self._outputs[0][block])
+            output, weight = self._outputs[0][block], self.layers[0]["weight"]
+            if self._is_sparse:
+                output[:] = self._input[block] @ weight
+            else:
+                np.matmul(self._input[block], weight, out=output)
             return (kernels.moments(output[max(batch.start - block.start, 0) :]),)
 
         (self._first_moments,) = sum_over_blocks(first_layer, rows)
@@ -121,7 +128,10 @@ class Network:
             above, spare = spare, self._outputs[depth - 1]
             if depth > 1:
                 sum_over_blocks(partial(self._through_norm, depth - 1, above), self._batch)
-        (gradients[0]["weight"],) = sum_over_blocks(partial(self._through_norm, 0, above), self._batch)
+        by_blocks = sum_over_blocks(partial(self._through_norm, 0, above), self._batch)
+        batch = slice(self._batch.start, self._batch.stop)
+        # A sparse input may be so wide that each block can't afford a gradient of its own.
+        gradients[0]["weight"] = self._input[batch].T @ above[batch] if self._is_sparse else by_blocks[0]
         return gradients
 
     def _through_layer(self, depth: int, above: np.ndarray, below: np.ndarray, block: slice) -> Sums:
@@ -136,4 +146,4 @@ class Network:
 
     def _through_norm(self, depth: int, gradient: np.ndarray, block: slice) -> Sums:
         self._activations[depth].back(gradient, block)
-        return () if depth else (self._input[block].T @ gradient[block],)
+        return () if depth or self._is_sparse else (self._input[block].T @ gradient[block],)

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from neural.models.adjacency import undirected
 from neural.models.network import Layers, Network, initial_layers
 from neural.settings import Architecture
+from symbolic.content.features import Matrix
 from symbolic.method import UNKNOWN, Labels
 
 
@@ -17,7 +18,7 @@ class CpuLearner:
     """A `training.Learner`. It renumbers the nodes so that every set of rows that it computes is one range."""
 
     def __init__(
-        self, architecture: Architecture, x: np.ndarray, links: sparse.csr_array, labels: Labels, lr: float, seed: int
+        self, architecture: Architecture, x: Matrix, links: sparse.csr_array, labels: Labels, lr: float, seed: int
     ) -> None:
         in_train, in_valid = labels.train != UNKNOWN, labels.valid != UNKNOWN
         is_mlp = architecture.kind == "mlp"
@@ -28,7 +29,7 @@ class CpuLearner:
         self._order = np.lexsort((place, -np.sum(reached, axis=0)))
         self._for_validation = [range(np.count_nonzero(nodes)) for nodes in reversed(reached)]
         # OGB's MLP sees only the training nodes, so batch norm takes its statistics from them alone.
-        self._batch = range(np.sum(in_valid), np.sum(in_valid | in_train)) if is_mlp else range(len(x))
+        self._batch = range(np.sum(in_valid), np.sum(in_valid | in_train)) if is_mlp else range(x.shape[0])
         targets = labels.train[self._order][self._batch.start : self._batch.stop]
         self._train_rows = np.flatnonzero(targets != UNKNOWN)
         self._targets = targets[self._train_rows]

@@ -13,10 +13,12 @@ from torch_geometric import seed_everything
 from neural.models.stock import StockModel
 from neural.models.tensors import csr_tensor
 from neural.settings import Architecture
+from symbolic.content.features import Matrix
 from symbolic.core.errors import InputError
 from symbolic.method import UNKNOWN, Labels
 
 ModelFactory = Callable[..., nn.Module]  # called with in_channels and out_channels
+_MOST_DENSE_CELLS = 1 << 29  # 2 GB
 
 
 class TorchLearner:
@@ -29,7 +31,7 @@ class TorchLearner:
     def __init__(
         self,
         model: Architecture | ModelFactory,
-        x: np.ndarray,
+        x: Matrix,
         links: sparse.csr_array,
         labels: Labels,
         lr: float,
@@ -37,7 +39,7 @@ class TorchLearner:
         device: str,
     ) -> None:
         seed_everything(seed)
-        self._shape = (len(x), labels.classes)
+        self._shape = (x.shape[0], labels.classes)
         self._train = torch.tensor(np.flatnonzero(labels.train != UNKNOWN), device=device)
         self._valid = torch.tensor(np.flatnonzero(labels.valid != UNKNOWN), device=device)
         self._targets = torch.tensor(labels.train[labels.train != UNKNOWN], dtype=torch.int64, device=device)
@@ -51,7 +53,7 @@ class TorchLearner:
                 [torch.tensor(np.stack(links.tocoo().coords), dtype=torch.int64)] if _takes_edges(self.model) else []
             )
         self.model.to(device)
-        self._x, *self._graph = (tensor.to(device) for tensor in (torch.tensor(x), *graph))
+        self._x, *self._graph = (tensor.to(device) for tensor in (_as_tensor(x), *graph))
         self._optimiser = torch.optim.Adam(self.model.parameters(), lr=lr)
 
     def step(self) -> float:
@@ -86,6 +88,13 @@ class TorchLearner:
                 f"{list(self._shape)}, with a row for each node and a column for each label"
             )
         return logits
+
+
+def _as_tensor(x: Matrix) -> Tensor:
+    """Few of PyG's layers take a sparse input, so it stays sparse only where it would not fit otherwise."""
+    if isinstance(x, np.ndarray):
+        return torch.tensor(x)
+    return csr_tensor(x) if x.shape[0] * x.shape[1] > _MOST_DENSE_CELLS else torch.from_numpy(x.toarray())
 
 
 def _takes_edges(model: nn.Module) -> bool:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
@@ -13,7 +12,8 @@ from neural.transforms.added_edges import append_edges, drop_added_edges
 from neural.transforms.augmentation import Augmenter
 from neural.transforms.edge_attributes import edge_attributes
 from neural.transforms.sampled_graphs import require_content_in_step, require_own_numbering, warn_of_test_labels
-from symbolic.content.choice import choose_content
+from symbolic.content.atoms import with_columns
+from symbolic.content.features import MAX_COLUMNS, features_from
 from symbolic.core.errors import InputError, require_at_least, require_choice
 from symbolic.core.storage import fingerprint
 from symbolic.core.validation import as_array, as_nodes
@@ -25,7 +25,7 @@ from symbolic.text.parse import terms_from_text
 
 
 class AddSimilarityEdges(BaseTransform):
-    """Adds edges between nodes with similar `data.terms`, `data.text` or bag-of-words `data.x`.
+    """Adds edges between nodes with similar `data.terms`, `data.text` or `data.x`.
 
     The new edges follow the graph's own, and `data.added_edge_mask` marks them. They are mirrored if the graph is
     undirected, and otherwise run from each partner to the node that picked it. They replace any that an earlier
@@ -78,8 +78,7 @@ class AddSimilarityEdges(BaseTransform):
         edges = drop_added_edges(data, edges, attributes)
 
         # As a dataset's `transform` this runs on every access, even for `dataset.num_features`.
-        features = (x.data, x.indices, x.indptr) if sparse.issparse(x) else (x,)
-        key = fingerprint(repr(self), content_key(terms), edges, *labels, *features)
+        key = fingerprint(repr(self), content_key(terms), edges, *labels, x)
         if key != self._last[0]:
             augmenter = Augmenter(terms, edges, _is_symmetric(edges, len(terms)), self.sim, **self.options)
             if not labels:
@@ -96,15 +95,17 @@ class AddSimilarityEdges(BaseTransform):
         nodes = count_nodes(data)
         if x is not None and x.shape[0] != nodes:
             raise InputError(f"data.x has {x.shape[0]:,} rows for {nodes:,} nodes; supply one for each")
-        terms = read_terms(data, nodes)
-        texts = read_texts(data, nodes) if terms is None else None  # beside terms, text is neither read nor checked
-        content = choose_content(terms, texts, x)
-        if content is None:
+        if (terms := read_terms(data, nodes)) is not None:
+            return terms
+        if (texts := read_texts(data, nodes)) is not None:
+            return terms_from_text(texts, self.parser)
+        features = features_from(x, nodes)
+        if features.bag is None and not features.columns:
             raise InputError(
-                "the graph has nothing to compare; supply data.terms, data.text (a string for each node), "
-                "or a bag of words as data.x (counts or weights, mostly zero and never negative)"
+                "the graph has nothing to compare; supply data.terms, data.text (a string for each node), or as data.x "
+                f"a bag of words (counts or weights, mostly zero and never negative) or up to {MAX_COLUMNS} columns"
             )
-        return content if isinstance(content, TermStore) else terms_from_text(content, self.parser)
+        return with_columns(features.words(nodes), features.columns)
 
     def _labels(self, data: Data, nodes: int) -> tuple[np.ndarray, np.ndarray]:
         train = as_nodes(self.train, nodes, "train")

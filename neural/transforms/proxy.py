@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
@@ -79,6 +79,8 @@ def _reduced(x: Features, terms: TermStore) -> np.ndarray:
         return lsa(terms)
     if x.shape[1] > LSA_DIMENSIONS and is_bag_of_words(x):
         return lsa(terms_from_bag_of_words(x))
+    if x.shape[1] > LSA_DIMENSIONS and sparse.issparse(x):
+        return centred(TruncatedSVD(LSA_DIMENSIONS, random_state=0).fit_transform(x))
     dense = np.nan_to_num(x if isinstance(x, np.ndarray) else x.toarray(), posinf=0, neginf=0)
     varies = dense.std(axis=0).any()
     dense = centred(with_wide_columns_shrunk(dense))

@@ -23,12 +23,14 @@ def default_cache_dir() -> Path:
 
 
 def fingerprint(*parts: Any) -> str:
-    """Hash numeric arrays and anything that JSON can hold into 32 hex digits."""
+    """Hash numeric arrays, CSR matrices and anything that JSON can hold into 32 hex digits."""
     digest = xxhash.xxh3_128()
     for part in parts:
         if isinstance(part, np.ndarray):
             digest.update(f"{part.dtype.str}{part.shape}".encode())
             digest.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+        elif hasattr(part, "indptr"):
+            digest.update(fingerprint(part.shape, part.indptr, part.indices, part.data).encode())
         else:
             digest.update(json.dumps([part], sort_keys=True).encode())
     return digest.hexdigest()

@@ -82,7 +82,8 @@ def explain(node: int, rounds: Rounds, content: Content, label_values: np.ndarra
             trace = _trace_symbols if source.kind is Kind.SYMBOLS else _trace
             by_node, by_column = trace(source, node, contrast)
             heaviest = {columns: _heaviest(by_column.get(columns, np.empty(0))) for columns in ColumnKind}
-            symbols = [(content.name(column), weight) for column, weight in heaviest[ColumnKind.SYMBOLS]]
+            name = source.symbol_names.__getitem__ if source.symbol_names else content.name
+            symbols = [(name(column), weight) for column, weight in heaviest[ColumnKind.SYMBOLS]]
             labels = [(int(label_values[column]), weight) for column, weight in heaviest[ColumnKind.LABELS]]
             links = heaviest[ColumnKind.NODES]
             inverted = bool(margin * (source.votes[node] @ contrast) < 0)

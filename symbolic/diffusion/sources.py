@@ -1,19 +1,23 @@
 """The sources of votes. Each carries the nodes' ballots along a route of sparse matrices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 from scipy import sparse
 
+from symbolic.content.features import Features
 from symbolic.core.matrices import as_float32_csr
 from symbolic.core.products import multiply
 from symbolic.diffusion import constants
 from symbolic.diffusion.ballots import fit_ballots, symbol_ballots
 from symbolic.diffusion.constants import Effort
 from symbolic.diffusion.content import Content
+from symbolic.diffusion.edge_kinds import steps_by_kind
+from symbolic.diffusion.feature_views import feature_views
 from symbolic.diffusion.views import Block, ColumnKind, labels_as_symbols, links_as_symbols, nearby_content
+from symbolic.graph.edges import Edges
 from symbolic.graph.normalisation import symmetric_normalised
 from symbolic.method import UNKNOWN
 
@@ -34,14 +38,17 @@ class Source:
     ballots: np.ndarray | sparse.csr_array
     votes: np.ndarray
     columns: tuple[ColumnKind, ...] = ()  # of each block of a similarity
+    symbol_names: Sequence[str] = ()  # unless its symbols are the terms'
 
 
 class Electorate:
     """What the sources need of a graph. It holds no label."""
 
-    def __init__(self, content: Content, edge_index: np.ndarray) -> None:
-        nodes = content.vectors.shape[0]
+    def __init__(self, content: Content, features: Features, edges: Edges) -> None:
+        nodes, edge_index = content.vectors.shape[0], edges.edge_index
         self.links = as_float32_csr(sparse.coo_array((np.ones(edge_index.shape[1]), tuple(edge_index)), (nodes, nodes)))
+        self.links.data[:] = 1  # a pair may have an edge of each type
+        self._steps_by_kind = steps_by_kind(edges, nodes)
         reverse = as_float32_csr(self.links.T)
         both = as_float32_csr(self.links.maximum(reverse))
         is_directed = both.nnz > self.links.nnz
@@ -59,6 +66,7 @@ class Electorate:
             self._views["similar links"] = links_as_symbols(as_float32_csr(both + sparse.eye_array(nodes)), 1.0)
         elif content.vectors.nnz:
             self._views["similar content throughout"] = self._content
+        self._views |= feature_views(features)
 
     def fixed_sources(self, labels: np.ndarray, classes: int) -> list[Source]:
         """Return the similarity votes that are the same in every round."""
@@ -102,15 +110,19 @@ class Electorate:
                 yield walk
             if hops == 1 and not self._directions:
                 yield _by_usual_partners(walk, labels, beliefs)
+        for kind, step in self._steps_by_kind.items():
+            near = multiply(step, beliefs)
+            yield Source(f"neighbours along {kind}", Kind.WALK, (step,), beliefs, near)
+            yield Source(f"nodes 2 hops away along {kind}", Kind.WALK, (step, step), beliefs, multiply(step, near))
 
 
 def _by_similarity(
     name: str, view: list[Block], labels: np.ndarray, classes: int, effort: Effort = constants.USUAL_EFFORT
 ) -> Source:
     """Take the vote of the nodes that are given labels."""
-    columns, blocks = zip(*view, strict=True)
+    columns, blocks, names = zip(*view, strict=True)
     ballots, votes = fit_ballots(blocks, labels, classes, effort)
-    return Source(name, Kind.SIMILARITY, blocks, sparse.csr_array(ballots), votes, columns)
+    return Source(name, Kind.SIMILARITY, blocks, sparse.csr_array(ballots), votes, columns, names[0])
 
 
 def _by_usual_partners(direct: Source, labels: np.ndarray, beliefs: np.ndarray) -> Source:

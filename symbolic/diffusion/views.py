@@ -1,5 +1,6 @@
 """Ways to describe the nodes, as vectors whose dot products are similarities."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Block(NamedTuple):
 
     columns: ColumnKind
     vectors: sparse.csr_array
+    names: Sequence[str] = ()  # of its symbols, unless they are the terms'
 
 
 def nearby_content(gists: sparse.csr_array, step: sparse.csr_array) -> Block:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
+from symbolic.content.features import features_from
 from symbolic.core.errors import InputError
 from symbolic.core.validation import as_node, as_nodes
 from symbolic.diffusion.content import Content
@@ -17,7 +19,7 @@ from symbolic.diffusion.rounds import Rounds
 from symbolic.diffusion.sources import Electorate
 from symbolic.graph.labelled_graph import as_labelled_graph
 from symbolic.method import UNKNOWN
-from symbolic.terms import Term
+from symbolic.terms import Term, TermStore
 
 
 class _Fit(NamedTuple):
@@ -27,7 +29,7 @@ class _Fit(NamedTuple):
 
 
 class DiffusionVoter:
-    """Labels nodes from their terms and links. It has no settings, and the same input gives the same answer.
+    """Labels nodes from their terms, features and links. It has no settings, and the same input gives the same answer.
 
     A known node is answered as if its label were unknown, by a vote from which its fold was left out.
     """
@@ -35,15 +37,30 @@ class DiffusionVoter:
     def __init__(self) -> None:
         self._fitted: _Fit | None = None
 
-    def fit(self, terms: Iterable[Term], edge_index: Any, y: Any) -> DiffusionVoter:
-        """`y` is -1 or missing where the label is not known."""
-        store, edges, y = as_labelled_graph(terms, edge_index, y)
+    def fit(
+        self,
+        terms: Iterable[Term] | None,
+        edge_index: Any,
+        y: Any,
+        x: Any = None,
+        edge_type: Any = None,
+        edge_weight: Any = None,
+    ) -> DiffusionVoter:
+        """`y` is -1 or missing where the label is not known. `x` is a matrix, a DataFrame or a dict of columns."""
+        store = None if terms is None else TermStore.of(terms)
+        nodes = len(y if store is None else store)
+        features = features_from(x, nodes)
+        if store is None:
+            store = features.words(nodes)
+        elif features.bag is not None:  # beside terms, its words are a vector
+            features = replace(features, vector=features.bag)
+        store, edges, y = as_labelled_graph(store, edge_index, y, edge_type, edge_weight)
         known = y != UNKNOWN
         label_values = np.unique(y[known])
         labels = np.where(known, np.searchsorted(label_values, y), UNKNOWN)
         content = Content(store)
         with threadpool_limits(1, user_api="blas"):  # BLAS may split a sum among threads, which changes the last bits
-            self._fitted = _Fit(content, Rounds(Electorate(content, edges), labels), label_values)
+            self._fitted = _Fit(content, Rounds(Electorate(content, features, edges), labels), label_values)
         return self
 
     def predict(self, nodes: Any = None) -> np.ndarray:

@@ -69,7 +69,8 @@ class Voter:
 
     def fit(self, terms: Iterable[Term], edge_index: Any, y: Any, valid: Any = None) -> Voter:
         """`y` is -1 or missing where the label is not known. Known nodes in `valid` come last when peers are chosen."""
-        self._fitted = _Electorate(self, *as_labelled_graph(terms, edge_index, y), valid)
+        store, edges, labels = as_labelled_graph(terms, edge_index, y)
+        self._fitted = _Electorate(self, store, edges.edge_index, labels, valid)
         return self
 
     def predict(self, nodes: Any = None) -> np.ndarray:

@@ -9,20 +9,17 @@ import numpy as np
 import torch
 from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
-from scipy import sparse
 from torch_geometric import seed_everything
 from torch_geometric.data import Data, Dataset
 
 from harness.data.graph import Graph
 from harness.data.sources.labels import number_labels
 from neural.graph_data import count_nodes, read_edges, read_features, read_labels, read_terms, read_texts
-from symbolic.content.choice import choose_content
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
 from symbolic.core.validation import as_array
 from symbolic.graph.edges import clean_edges
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID
-from symbolic.terms import TermStore
 
 MASKS = {TRAIN: ("train_mask",), VALID: ("val_mask", "valid_mask"), TEST: ("test_mask",)}
 
@@ -54,9 +51,6 @@ def graph_from_data(data: Data, name: str, fold: int = 0, holder: Any = None) ->
     sources, targets = read_edges(data, nodes)
     edge_index, dropped = clean_edges(sources, targets, nodes)
     texts, x = read_texts(data, nodes) or read_texts(holder, nodes), read_features(data)
-    content = choose_content(read_terms(data, nodes), texts, x)
-    if content is None:
-        log.warning("%s has neither text nor a bag of words, so the voters can use only its links", name)
     return Graph(
         name=name,
         ids=list(map(str, range(nodes))),
@@ -65,8 +59,8 @@ def graph_from_data(data: Data, name: str, fold: int = 0, holder: Any = None) ->
         label_names=label_names,
         split=_split(data, nodes, fold, name),
         load_texts=None if texts is None else lambda: texts,
-        terms=content if isinstance(content, TermStore) else None,
-        load_features=None if x is None else lambda: x.toarray() if sparse.issparse(x) else x,
+        terms=read_terms(data, nodes),
+        load_features=None if x is None else lambda: x,
         columns={
             key: value.reshape(-1).numpy(force=True)
             for key, value in data.items()

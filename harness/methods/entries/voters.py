@@ -84,7 +84,7 @@ class PapersVoter(Method):
 @register
 class Diffusion(Method):
     name, summary = "diffusion_voter", "votes by content and along links, weighted on held-out nodes"
-    content, edges = "as terms", "all, both ways"
+    content, edges = "as terms and features", "all, both ways"
     settings = ("parser",)
     is_voter, explanation_layout = True, "parts_of_margin.html"
 
@@ -97,7 +97,9 @@ class Diffusion(Method):
     def scores(self, inputs: Inputs, labels: Labels, seed: int) -> np.ndarray:
         from symbolic import DiffusionVoter
 
-        self._voter = DiffusionVoter().fit(inputs.terms, inputs.edge_index, labels.train)
+        self._voter = DiffusionVoter().fit(
+            inputs.words, inputs.edge_index, labels.train, inputs.beside_words, inputs.edge_types, inputs.edge_weights
+        )
         return _beside_known(labels, self._voter.predict_proba(labels.train == UNKNOWN))
 
     def explain(self, node: int) -> Any:
