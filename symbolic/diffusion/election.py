@@ -46,9 +46,9 @@ class Election:
             some = source.votes[:: 1 + len(source.votes) // NODES_TO_MEASURE]
             yield source, float(np.maximum(some, 0).sum(1).mean()) or 1.0
 
-    def evidence(self, nodes: np.ndarray) -> np.ndarray:
-        """Return `[forms, nodes, labels]`: each form of each source's votes for these nodes."""
-        return np.concatenate([forms(source.votes[nodes], typical) for source, typical in self.sources()])
+    def evidence(self, nodes: np.ndarray) -> list[np.ndarray]:
+        """Return each form of each source's votes for these nodes. A graph without content or links has none."""
+        return [form for source, typical in self.sources() for form in forms(source.votes[nodes], typical)]
 
     def scores(self, rule: Rule) -> np.ndarray:
         scores = np.tile(rule.prior, (len(self._labels), 1))

@@ -101,10 +101,10 @@ class Rounds:
     def _evidence(self, elections: list[Election], priors: np.ndarray) -> np.ndarray:
         """Return `[forms, held-out nodes, labels]`: each form of each source's vote, then the priors."""
         by_fold = _each(Election.evidence, elections, self._held_out.nodes)
-        of_sources = np.concatenate(by_fold, axis=1)
-        del by_fold  # or three copies would be held at once
-        of_priors = np.repeat(priors[:, None], len(self._truth), axis=1)  # the same for every node
-        return np.concatenate([of_sources, of_priors])
+        by_form = zip(*by_fold, strict=True)
+        of_sources = [np.concatenate(of_each_fold) for of_each_fold in by_form]
+        of_priors = [np.tile(prior, (len(self._truth), 1)) for prior in priors]  # the same for every node
+        return np.stack(of_sources + of_priors)
 
     def _penalty(self, weights: int) -> Penalty:
         """Draw the weights towards an even mix, less firmly where labels are plentiful."""

@@ -78,8 +78,9 @@ def test_threads_change_no_bit_and_torch_stays_out():
     script = f"""
 import hashlib, sys, numpy as np
 from symbolic import DiffusionVoter, read_facts
-from symbolic.diffusion import products
-products._ROWS_PER_PIECE = 100
+from symbolic.core import products
+from symbolic.diffusion import largest
+products.ROWS_PER_PIECE = largest.ROWS_PER_PIECE = 100
 facts = read_facts({str(shared_path("reference", "cora.pro.gz"))!r})
 voter = DiffusionVoter().fit(facts.terms, facts.edge_index, np.where(facts.splits == 0, facts.labels, -1))
 assert "torch" not in sys.modules
