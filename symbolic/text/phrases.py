@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 import Stemmer
+from stop_words import safe_get_stop_words
 
 from symbolic.core.arrays import owners_of, select_lists
 from symbolic.core.errors import InputError
@@ -18,6 +19,8 @@ from symbolic.text.trees import DROPPED, NO_HEAD, Lemmas, Trees, normal_form
 
 _BREAK = -1  # ends a run, in place of a lemma's number
 _MAX_REMEMBERED = 3_000_000  # chunks and their tokens, from one shard to the next
+# scikit-learn counts these as stop words, but they can name a text's subject.
+_SUBJECT_WORDS = frozenset({"bill", "fire", "interest", "mill", "system"})
 
 _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]+"
@@ -34,7 +37,7 @@ class PhraseParser(Parser):
     joiners = ""  # it reads no treebank's lemmas
 
     def versions(self) -> list[str]:
-        return [*super().versions(), *map(version, ("PyStemmer", "bm25s", "stop-words"))]
+        return [*super().versions(), *map(version, ("PyStemmer", "scikit-learn", "stop-words"))]
 
     def load(self) -> None:
         self._chunks = _Chunks(self.language)
@@ -123,14 +126,13 @@ def _clean(text: str) -> str:
 
 
 def _stop_words(language: str) -> Sequence[str]:
-    if language in ("en", "eng", "english"):
-        # NLTK's list. The English one in stop-words would drop "ai", "computer" and "information".
-        from bm25s.stopwords import STOPWORDS_EN_PLUS
+    if language not in ("en", "eng", "english"):
+        return safe_get_stop_words(language)
+    # The English list of stop-words would drop "ai" and "computer". scikit-learn's is shorter, but lacks contractions.
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # takes a second, so only when texts are parsed
 
-        return STOPWORDS_EN_PLUS
-    from stop_words import safe_get_stop_words
-
-    return safe_get_stop_words(language)
+    contractions = [word for word in safe_get_stop_words("en") if "'" in word]
+    return [*(ENGLISH_STOP_WORDS - _SUBJECT_WORDS), *contractions]
 
 
 def _stemmer(language: str) -> Stemmer.Stemmer | None:

@@ -18,6 +18,7 @@ from symbolic.text.phrases import PhraseParser
         ("Markov’s chains don't mix", "chain(markov),mix"),
         ("model training model", "model(train)"),
         ("AI in computer systems", "ai,system(comput)"),
+        ("However, the system also fails", "system,fail"),
         (r"$\alpha$-stable \textbf{walks} in $O(n^2)$", "alpha,stabl,textbf,walk"),
         ("CAFÉ, cafe\u0301, ﬁnal gra\u00adph", "'café',graph(final)"),
         ("神经网络。GPU加速", "'网络'('经网'('神经')),'加速'(gpu)"),
