@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.data.graph import Graph, join_texts
-from harness.data.sources.config import MAX_UNKNOWN_EDGES, Columns
+from harness.data.sources.config import MAX_UNKNOWN_EDGES, Columns, DataConfig
 from harness.data.sources.labels import number_labels
 from harness.data.sources.tables import TABLE_NAME, TableFile, plain_name, read_table
 from symbolic.core.errors import InputError
-from symbolic.graph.edges import clean_edges
+from symbolic.graph.edges import clean_typed_edges, mirrored
 from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 
 SPLIT_NAMES = {
@@ -37,6 +37,16 @@ def read_files(
     folder, columns = Path(path), columns or Columns()
     nodes_path, edges_path = _find_tables(folder)
     nodes = read_table(nodes_path, [columns.id, columns.label], encoding)
+    edges = [read_table(edges_path, [columns.source, columns.target], encoding, like=nodes)] if edges_path else []
+    data = DataConfig(columns=columns, max_unknown_edges=max_unknown_edges)
+    return graph_from_tables(folder.resolve().name, nodes, edges, data)
+
+
+def graph_from_tables(
+    name: str, nodes: TableFile, edges: list[TableFile], data: DataConfig, undirected: bool = False
+) -> Graph:
+    """Build a graph from tables of text cells. `undirected` says that each edge stands for both directions."""
+    columns = data.columns
     ids = _ids(nodes, columns)
     labels, label_names = number_labels(nodes[columns.label].to_pylist())
 
@@ -48,20 +58,19 @@ def read_files(
 
     others = {name: cells.to_numpy() for name, cells in zip(nodes.names, nodes.cells, strict=True) if name not in taken}
     if columns.text is None and not texts and others:
-        log.warning("%s has no column 'text'; data.columns.text can name one of: %s", nodes_path, ", ".join(others))
+        log.warning("%s has no column 'text'; data.columns.text can name one of: %s", nodes.path, ", ".join(others))
     for label in _NO_LABEL.intersection(label_names):
         log.warning("%r counts as a label. Leave the cell empty for a node that has none", label)
 
-    if edges_path is None:
-        ends = [np.empty(0, np.int64)] * 2
-    else:
-        edges = read_table(edges_path, [columns.source, columns.target], encoding, like=nodes)
-        ends = _edge_ends(edges, nodes, columns, max_unknown_edges)
-    edge_index, dropped = clean_edges(ends[0], ends[1], len(ids))
+    ends = np.hstack(
+        [np.empty((2, 0), np.int64), *(_edge_ends(t, nodes, columns, data.max_unknown_edges) for t in edges)]
+    )
+    kept = clean_typed_edges(ends[0], ends[1], len(ids))
+    edge_index, _, _, dropped = mirrored(kept, len(ids)) if undirected else kept
     if not edge_index.size:
-        log.warning("%s has no edges, so only the nodes' content can tell their labels", folder)
+        log.warning("%s has no edges, so only the nodes' content can tell their labels", name)
     return Graph(
-        name=folder.resolve().name,
+        name=name,
         ids=ids,
         edge_index=edge_index,
         labels=labels,
@@ -70,6 +79,7 @@ def read_files(
         load_texts=(lambda: join_texts(*(text.to_pylist() for text in texts))) if texts else None,
         columns=others,
         dropped=dropped,
+        account=["The edges are undirected, so each is followed both ways."] if undirected else [],
     )
 
 

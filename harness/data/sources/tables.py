@@ -20,8 +20,8 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 from backports.zstd import ZstdError
-from fsspec.implementations.local import LocalFileSystem
 
+from harness.data.sources.unpack import read_bytes
 from symbolic.core.errors import InputError
 
 TABLE_NAME = re.compile(r"(.+?)\.(csv|tsv|tab|txt|jsonl|ndjson|json|parquet|pq)(\.(gz|bz2|xz|zst|zip))?", re.I)
@@ -46,11 +46,17 @@ class TableFile:
     path: Path
     names: list[str]
     cells: list[pa.ChunkedArray]
-    encoding: str | None
-    nested: list[str]  # columns of lists or objects, which are left out
+    encoding: str | None = None
+    nested: Sequence[str] = ()  # columns of lists or objects, which are left out
+
+    @staticmethod
+    def of(path: Path, names: Sequence[str], columns: Sequence[Sequence[str | None]]) -> "TableFile":
+        """Make a table from columns of strings, all of one length. None is an empty cell."""
+        cells = [pc.utf8_trim_whitespace(pa.chunked_array([column], pa.string()).fill_null("")) for column in columns]
+        return TableFile(path, [plain_name(name) for name in names], cells)
 
     def __contains__(self, name: str) -> bool:
-        return plain_name(name) in self.names + self.nested
+        return plain_name(name) in [*self.names, *self.nested]
 
     def __getitem__(self, name: str) -> pa.ChunkedArray:
         count = self.names.count(plain_name(name))
@@ -71,8 +77,7 @@ def read_table(
     parts = TABLE_NAME.fullmatch(path.name)
     kind = parts[2].lower() if parts else "csv"
     try:
-        with LocalFileSystem().open(str(path.absolute()), compression="infer") as file:
-            content = file.read()
+        content = read_bytes(path)
         if kind in ("parquet", "pq"):
             names, cells = _parquet(content)
         else:
