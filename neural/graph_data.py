@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 from torch_geometric.utils import to_edge_index
 
 from symbolic.core.errors import InputError
-from symbolic.core.validation import are_whole, as_array, as_edges, in_order, is_missing, with_unknowns
+from symbolic.core.validation import are_whole, as_array, as_edge_list, as_edges, in_order, is_missing, with_unknowns
 from symbolic.method import UNKNOWN
 from symbolic.terms import Term, TermStore
 
@@ -49,22 +49,35 @@ def read_terms(data: Data, nodes: int) -> TermStore | None:
     return TermStore.of(_one_for_each(data.terms, "terms", nodes, hint))
 
 
-def read_texts(holder: Any, nodes: int) -> list[str] | None:
-    """`holder` is a graph or a dataset. A missing text is an empty one."""
+def text_key(holder: Any) -> str | None:
+    """Name the attribute with the text. `holder` is a graph or a dataset."""
     for key in TEXTS:
         texts = getattr(holder, key, None)
         if texts is not None and not callable(texts) and not torch.is_tensor(texts):
-            texts = list(_one_for_each(texts, key, nodes))
-            if strays := [text for text in texts if not isinstance(text, str) and not is_missing(text)]:
-                raise InputError(f"data.{key} holds a {type(strays[0]).__name__}; supply a string for each node")
-            return [str(text) if isinstance(text, str) else "" for text in texts]
+            return key
     return None
 
 
-def read_edges(data: Data, nodes: int) -> np.ndarray:
+def read_texts(holder: Any, nodes: int) -> list[str] | None:
+    """A missing text is an empty one."""
+    if (key := text_key(holder)) is None:
+        return None
+    texts = list(_one_for_each(getattr(holder, key), key, nodes))
+    if strays := [text for text in texts if not isinstance(text, str) and not is_missing(text)]:
+        raise InputError(f"data.{key} holds a {type(strays[0]).__name__}; supply a string for each node")
+    return [str(text) if isinstance(text, str) else "" for text in texts]
+
+
+def read_edge_list(data: Data) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return the edges with their range unchecked, and the values of `adj_t` if they come from there."""
     if data.edge_index is None and "adj_t" in data:
-        return as_edges(to_edge_index(data.adj_t)[0].flip(0), nodes)
-    return as_edges([] if data.edge_index is None else data.edge_index, nodes)
+        transposed, values = to_edge_index(data.adj_t)
+        return as_edge_list(transposed.flip(0)), as_array(values)
+    return as_edge_list([] if data.edge_index is None else data.edge_index), None
+
+
+def read_edges(data: Data, nodes: int) -> np.ndarray:
+    return as_edges(read_edge_list(data)[0], nodes)
 
 
 def read_labels(data: Data, nodes: int, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:

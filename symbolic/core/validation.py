@@ -112,13 +112,17 @@ def as_node(node: Any, count: int) -> int:
 
 
 def as_edges(edge_index: Any, count: int) -> np.ndarray:
-    """Return an int64 `[2, edges]` array."""
+    return _within(as_edge_list(edge_index), count, "edge_index")
+
+
+def as_edge_list(edge_index: Any) -> np.ndarray:
+    """Return an int64 `[2, edges]` array, with its range unchecked."""
     if len(getattr(edge_index, "columns", ())) == 2:  # with two rows, its shape would not give it away
         raise InputError("edge_index is a table with a row for each edge; supply [table[source], table[target]]")
     edges = _integers(edge_index, "edge_index")
     if edges.size and (edges.ndim != 2 or len(edges) != 2):
         raise InputError(f"edge_index has the shape {edges.shape}; supply [2, edges]: the sources, then the targets")
-    return _within(edges.reshape(2, -1), count, "edge_index")
+    return edges.reshape(2, -1)
 
 
 def _within(array: np.ndarray, count: int, name: str) -> np.ndarray:

@@ -33,6 +33,8 @@ class DataConfig:
     encoding: str | None = None  # of the tables; detected by default
     max_unknown_edges: float = MAX_UNKNOWN_EDGES  # past this share, the two tables can't belong together
     dataset: dict[str, Any] = field(default_factory=dict)  # for `pyg`: a `_target_` and its arguments
-    fold: int = 0  # for `pyg`: which column of two-dimensional masks to use
+    fold: int = 0  # which of the data's own splits to use
+    test_on_rest: bool = False  # where the data names no test nodes, trust the other nodes' labels and score them
+    labelled_type: str | None = None  # for `pyg`: the type of node to predict, where several have labels
     graph_url: str = ARXIV_GRAPH_URL
     text_url: str = ARXIV_TEXT_URL

@@ -1,7 +1,6 @@
 """`data=pyg`: any PyG node-classification dataset, named by its `_target_`."""
 
 import inspect
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,28 +8,32 @@ import numpy as np
 import torch
 from hydra.errors import InstantiationException
 from hydra.utils import get_object, instantiate
-from scipy import sparse
 from torch_geometric import seed_everything
-from torch_geometric.data import Data, Dataset
+from torch_geometric.data import Data, Dataset, HeteroData
 
 from harness.data.graph import Graph
 from harness.data.sources.labels import number_labels
-from neural.graph_data import count_nodes, read_edges, read_features, read_labels, read_terms, read_texts
-from symbolic.content.choice import choose_content
+from harness.data.sources.own_split import own_split
+from harness.data.sources.pyg_content import read_content
+from harness.data.sources.pyg_edges import read_typed_edges
+from harness.data.sources.pyg_labels import labelled_set, read_classes
+from harness.data.sources.pyg_parts import NodeSet, Parts, as_types, one_column, parts_of
+from harness.data.sources.pyg_split import find_sets
+from symbolic.content.columns import Categories
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
-from symbolic.core.validation import as_array
-from symbolic.graph.edges import clean_edges
-from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID
-from symbolic.terms import TermStore
-
-MASKS = {TRAIN: ("train_mask",), VALID: ("val_mask", "valid_mask"), TEST: ("test_mask",)}
-
-log = logging.getLogger(__name__)
+from symbolic.method import UNASSIGNED, UNKNOWN
 
 
-def read_pyg(dataset: dict[str, Any], root: Path | None, cache_dir: Path, fold: int = 0) -> Graph:
-    """`dataset` holds the `_target_` and its arguments. It may yield a dataset of one graph, or a `Data`."""
+def read_pyg(
+    dataset: dict[str, Any],
+    root: Path | None,
+    cache_dir: Path,
+    fold: int = 0,
+    test_on_rest: bool = False,
+    labelled_type: str | None = None,
+) -> Graph:
+    """`dataset` holds the `_target_` and its arguments. It may yield a dataset of one graph, or the graph."""
     target = dataset.get("_target_")
     if not target:
         raise InputError(
@@ -42,39 +45,75 @@ def read_pyg(dataset: dict[str, Any], root: Path | None, cache_dir: Path, fold: 
     if isinstance(loaded, Dataset) and len(loaded) != 1:
         raise InputError(f"{name} has {len(loaded):,} graphs; node classification needs exactly one")
     data = loaded[0] if isinstance(loaded, Dataset) else loaded
-    if not isinstance(data, Data):
-        raise InputError(f"{name} gives a {type(data).__name__}; data=pyg needs a Data, with one type of node")
-    return graph_from_data(data, str(dataset.get("name", name)), fold, holder=loaded)
+    if not isinstance(data, Data | HeteroData):
+        raise InputError(f"{name} gives a {type(data).__name__}; data=pyg needs a Data or a HeteroData")
+    return graph_from_data(data, str(dataset.get("name", name)), fold, loaded, test_on_rest, labelled_type)
 
 
-def graph_from_data(data: Data, name: str, fold: int = 0, holder: Any = None) -> Graph:
-    """`holder` is the dataset, as some keep the text there and not on the graph."""
-    nodes = count_nodes(data)
-    labels, label_names = number_labels(["" if y == UNKNOWN else str(y) for y in read_labels(data, nodes).tolist()])
-    sources, targets = read_edges(data, nodes)
-    edge_index, dropped = clean_edges(sources, targets, nodes)
-    texts, x = read_texts(data, nodes) or read_texts(holder, nodes), read_features(data)
-    content = choose_content(read_terms(data, nodes), texts, x)
-    if content is None:
-        log.warning("%s has neither text nor a bag of words, so the voters can use only its links", name)
-    return Graph(
+def graph_from_data(
+    data: Data | HeteroData,
+    name: str,
+    fold: int = 0,
+    dataset: Any = None,
+    test_on_rest: bool = False,
+    labelled_type: str | None = None,
+) -> Graph:
+    """`dataset` is the graph's holder, as some keep the text or the split there."""
+    parts = parts_of(data)
+    labelled = labelled_set(parts, labelled_type, name)
+    sets, unused_splits = find_sets(parts, labelled, dataset, name)
+    split, has_real_label, about_split = own_split(sets, labelled.count, name, fold, test_on_rest)
+    classes = _on_all_nodes(read_classes(parts, labelled, has_real_label), UNKNOWN, parts, labelled)
+    labels, label_names = number_labels(["" if y == UNKNOWN else str(y) for y in classes.tolist()])
+    node_types, about_types = _node_types(parts, labelled)
+    content = read_content(parts, dataset)
+    edges, about_edges = read_typed_edges(parts)
+
+    account = [*about_types, *content.account, *about_edges, *about_split]
+    if unused := parts.unused() + unused_splits:
+        account.append(f"Not used: {', '.join(unused)}.")
+    graph = Graph(
         name=name,
-        ids=list(map(str, range(nodes))),
-        edge_index=edge_index,
+        ids=[f"{nodes.name}:{at}" if nodes.name else str(at) for nodes in parts.nodes for at in range(nodes.count)],
+        edge_index=edges.edge_index,
         labels=labels,
         label_names=label_names,
-        split=_split(data, nodes, fold, name),
-        load_texts=None if texts is None else lambda: texts,
-        terms=content if isinstance(content, TermStore) else None,
-        load_features=None if x is None else lambda: x.toarray() if sparse.issparse(x) else x,
-        columns={
-            key: value.reshape(-1).numpy(force=True)
-            for key, value in data.items()
-            if torch.is_tensor(value) and value.shape in ((nodes,), (nodes, 1)) and key not in ("x", "y")
-            if not key.endswith("_mask")
-        },
-        dropped=dropped,
+        split=None if split is None else _on_all_nodes(split, UNASSIGNED, parts, labelled),
+        load_texts=content.load_texts,
+        terms=content.terms,
+        load_features=content.load_features,
+        node_types=node_types,
+        columns=_other_columns(parts, labelled),
+        account=account,
     )
+    return graph.with_edges(edges)
+
+
+def _on_all_nodes(values: np.ndarray, fill: int, parts: Parts, nodes: NodeSet) -> np.ndarray:
+    return np.pad(values, (nodes.start, parts.node_count - nodes.start - nodes.count), constant_values=fill)
+
+
+def _node_types(parts: Parts, labelled: NodeSet) -> tuple[Categories | None, list[str]]:
+    if parts.is_heterogeneous:
+        positions = np.repeat(np.arange(len(parts.nodes)), [nodes.count for nodes in parts.nodes])
+        counts = ", ".join(f"{nodes.name} ({nodes.count:,})" for nodes in parts.nodes)
+        about = f"The nodes' types are {counts}. The labels are on {labelled.name}, with ids such as {labelled.name}:0."
+        return Categories.of([nodes.name for nodes in parts.nodes]).take(positions), [about]
+    if (given := labelled.take("node_type")) is None:
+        return None, []
+    names = getattr(labelled.data, "_node_type_names", None)
+    types = as_types(one_column(given, labelled.count, "node_type", "nodes"), names)
+    return types, [f"The nodes have {len(types.names):,} types, from node_type."]
+
+
+def _other_columns(parts: Parts, labelled: NodeSet) -> dict[str, np.ndarray]:
+    """These serve `split.by`, which looks only at labelled nodes."""
+    others = {key: labelled.data[key] for key in labelled.unused() if not key.endswith("_mask")}
+    return {
+        key: _on_all_nodes(values.reshape(-1).numpy(force=True), 0, parts, labelled)
+        for key, values in others.items()
+        if torch.is_tensor(values) and values.shape in ((labelled.count,), (labelled.count, 1))
+    }
 
 
 def _folder_name(name: str, dataset: dict[str, Any]) -> str:
@@ -91,24 +130,3 @@ def _instantiate(dataset: dict[str, Any], root: Path) -> Any:
         return instantiate(({"root": str(root)} if takes_root else {}) | dataset, _convert_="all")
     except (ImportError, ValueError, TypeError, InstantiationException) as error:
         raise InputError(f"cannot load {dataset['_target_']}: {error.__cause__ or error!r}") from None
-
-
-def _split(data: Data, nodes: int, fold: int, name: str) -> np.ndarray | None:
-    masks = {part: as_array(data[key]) for part, keys in MASKS.items() for key in keys if key in data}
-    folds = min((mask.shape[1] for mask in masks.values() if mask.ndim == 2), default=1)
-    if not 0 <= fold < folds:
-        raise InputError(f"data.fold must be from 0 to {folds - 1} for {name}, not {fold}")
-    if not masks:
-        return None
-    # Without a mask of their own, the training or the test nodes are all the others.
-    split = np.full(nodes, TRAIN if TRAIN not in masks else TEST if TEST not in masks else UNASSIGNED, np.int8)
-    taken = np.zeros(nodes, bool)
-    for part, mask in masks.items():
-        column = mask[:, fold] if mask.ndim == 2 else mask
-        if column.shape != (nodes,) or not np.isin(column, (0, 1)).all():
-            raise InputError(f"the {MASKS[part][0]} of {name} must be true or false for each of its {nodes:,} nodes")
-        chosen = column.astype(bool)
-        if (taken & chosen).any():
-            raise InputError(f"the masks of {name} overlap at node {np.argmax(taken & chosen)}, which leaks labels")
-        split[chosen], taken = part, taken | chosen
-    return split

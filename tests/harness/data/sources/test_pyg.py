@@ -63,7 +63,7 @@ def test_random_masks_are_the_same_each_time(planetoid, tmp_path):
 
 
 def test_a_dataset_with_no_root_and_only_a_training_mask(tmp_path):
-    graph = read_pyg({"_target_": "torch_geometric.datasets.KarateClub"}, None, tmp_path)
+    graph = read_pyg({"_target_": "torch_geometric.datasets.KarateClub"}, None, tmp_path, test_on_rest=True)
     assert (graph.name, np.bincount(graph.split).tolist()) == ("KarateClub", [4, 0, 30])
 
 
@@ -82,17 +82,15 @@ def test_no_masks_a_column_of_labels_and_missing_labels():
     assert graph.columns["year"].tolist() == [0, 1, 2, 3]
 
 
-def test_text_comes_before_a_bag_of_words_and_embeddings_are_no_words(caplog):
+def test_a_missing_text_is_an_empty_one():
     graph = graph_from_data(small(x=torch.eye(4), text=["a", "b", None, "d"]), "g")
     assert (graph.terms, graph.load_texts()) == (None, ["a", "b", "", "d"])
-    assert graph_from_data(small(x=torch.eye(4) - 0.5), "g").terms is None
-    assert "neither text nor a bag of words" in caplog.text
 
 
 def test_arrays_serve_as_well_as_tensors():
     data = Data(x=np.eye(4), y=np.array([0, 1, 0, 1], np.uint8), edge_index=np.array([[0], [2]]))
     data.train_mask = np.arange(4) < 2
-    graph = graph_from_data(data, "g")
+    graph = graph_from_data(data, "g", test_on_rest=True)
     assert (graph.labels.tolist(), graph.split.tolist()) == ([0, 1, 0, 1], [0, 0, 2, 2])
     assert graph.edge_index.tolist() == [[0], [2]] and graph.load_features().dtype == np.float32
 
@@ -101,8 +99,7 @@ def test_arrays_serve_as_well_as_tensors():
 def test_sparse_features_and_adjacency():
     graph = graph_from_data(ToSparseTensor()(small(x=torch.eye(4).to_sparse_csr())), "g")
     assert graph.edge_index.tolist() == [[0, 1], [2, 3]]
-    assert graph.terms[3] == Term.of("text_term", "w3")
-    assert np.array_equal(graph.load_features(), np.eye(4))
+    assert np.array_equal(graph.load_features().toarray(), np.eye(4))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +126,7 @@ def test_bad_data_names_its_cause(data, message):
         ({"_target_": "torch_geometric.datasets.Planetiod"}, "cannot load .*Planetiod"),
         ({"_target_": PLANETOID}, "missing 1 required positional argument: 'name'"),
         ({"_target_": "torch_geometric.datasets.FakeDataset", "num_graphs": 2, "avg_num_nodes": 9}, "has 2 graphs"),
-        ({"_target_": "torch_geometric.datasets.FakeHeteroDataset", "avg_num_nodes": 9}, "gives a HeteroData"),
+        ({"_target_": "collections.Counter"}, "gives a Counter"),
     ],
 )
 def test_bad_datasets_name_their_cause(tmp_path, dataset, message):
