@@ -39,10 +39,11 @@ hydra:
   help:
     app_name: termvote
     header: |
-      termvote compares voters over logic terms with GNNs on one split of a text graph.
+      termvote compares voters over logic terms with GNNs on one split of a graph.
 
         python -m harness                                  the demo
         python -m harness data=files data.path=FOLDER      your nodes.csv and edges.csv
+        python -m harness data=minesweeper                 a standard graph, with its own split and metric
         python -m harness 'explain=[ID]'                   why a node got its label
         python -m harness augment=similarity               each GNN with and without similarity edges
         python -m harness -m symbolic.sim=mock,termlet     a sweep, with one closing table
@@ -50,6 +51,8 @@ hydra:
     footer: |
       methods:
       ${termvote_methods:}
+      data:          demo, files, facts, pyg, arxiv, or a standard graph: cora, citeseer, pubmed, computers, photo, cs,
+                     physics, wikics, chameleon, squirrel, roman_empire, amazon_ratings, minesweeper, tolokers, questions
       metric:        accuracy, macro_f1, roc_auc, average_precision
       symbolic.sim:  node_jaccard, mock, termlet, shared_path, forest_path, edge_jaccard, tfidf
       docs/configuration.md describes every key. --hydra-help lists Hydra's own flags.

@@ -1,3 +1,3 @@
-# A folder with nodes.* and edges.*
+# A folder with nodes.* and edges.*, or one file that holds the whole graph.
 source: files
 path: null

@@ -60,6 +60,11 @@ def read_arxiv(path: Path, graph_url: str = ARXIV_GRAPH_URL, text_url: str = ARX
         columns={"year": folder.numbers(YEARS, nodes)},
         dropped=dropped,
         downloads_texts=True,
+        account=[
+            f"ogbn-arxiv is read from {path}. An edge is a citation, and an id is the paper's index in OGB's graph.",
+            "The nodes' content is their titles and abstracts, and OGB's 128 features.",
+            "Its own split is OGB's, by year.",
+        ],
     )
 
 
@@ -72,7 +77,9 @@ class _Folder:
         """Unpack whatever the folder lacks, if it lacks one of these."""
         if all((self.path / name).exists() for name in names):
             return
-        self.fetch(ARCHIVE, _is_whole_zip)
+        from harness.data.sources.download import is_whole_zip
+
+        self.fetch(ARCHIVE, is_whole_zip)
         with self.opened(ARCHIVE) as file, zipfile.ZipFile(file) as archive:
             # Only names that we know are unpacked, so an archive can't write anywhere else.
             for name in (*EDGES, FEATURES, LABELS, YEARS, LABEL_NAMES, PAPER_IDS, *SPLITS.values()):
@@ -171,11 +178,3 @@ def _is_whole_gzip(path: Path) -> bool:
     except _DAMAGE:
         return False
     return path.stat().st_size > 0
-
-
-def _is_whole_zip(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
-    except _DAMAGE:
-        return False

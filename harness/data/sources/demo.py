@@ -33,7 +33,8 @@ _SOURCE = Path(__file__).read_text(encoding="utf-8")  # read now, as a later edi
 
 def read_demo(cache_dir: Path) -> Graph:
     """Importing all of SciPy takes seconds, so the graph is cached for this SciPy and this file."""
-    key = fingerprint(metadata.version("scipy"), _SOURCE)
+    version = metadata.version("scipy")
+    key = fingerprint(version, _SOURCE)
     path = cache_dir / "demo" / f"{key}.npz"
     arrays = load_arrays(path, "nodes", "links")
     if arrays is None:
@@ -43,7 +44,14 @@ def read_demo(cache_dir: Path) -> Graph:
     labels, label_names = number_labels([name.partition(".")[0] for name in texts])
     sources, targets = arrays["links"]
     edge_index, _ = clean_edges(sources, targets, len(texts))  # not cached, as the key leaves out other files
-    return Graph("demo", list(texts), edge_index, labels, label_names, load_texts=lambda: list(texts.values()))
+    account = [
+        f"The nodes are the public functions and classes of SciPy {version}, labelled by their subpackage.",
+        "The edges are their 'See Also' entries, less those that name no other node.",
+        "The text is the docstring, without those entries, the imports and the subpackages' names.",
+    ]
+    return Graph(
+        "demo", list(texts), edge_index, labels, label_names, load_texts=lambda: list(texts.values()), account=account
+    )
 
 
 def without_giveaways(docstring: str) -> str:

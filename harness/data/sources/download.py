@@ -1,6 +1,7 @@
 """Downloads that resume, and that take their name only once they are whole."""
 
 import io
+import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ import smart_open.http
 from filelock import FileLock
 from urllib3.exceptions import HTTPError
 
+from harness.data.sources.unpack import DAMAGE
 from symbolic.core.progress import progress_bar
 
 ATTEMPTS = 5
@@ -34,6 +36,14 @@ def download(url: str, path: Path, is_whole: Callable[[Path], bool]) -> None:
                 return
             partial.unlink()
         raise OSError("the file that arrived is truncated or damaged")
+
+
+def is_whole_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (*DAMAGE, ValueError):
+        return False
 
 
 def _transfer(url: str, partial: Path) -> None:

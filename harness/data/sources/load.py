@@ -2,15 +2,17 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from harness.data.graph import Graph
 from harness.data.sources.config import DataConfig
+from harness.data.sources.standard_graphs import STANDARD_GRAPHS
 from symbolic.core.errors import InputError, require_choice
 from symbolic.graph.edges import mirrored
 
-SOURCES = ("demo", "files", "facts", "arxiv", "pyg")
+SOURCES = ("demo", "files", "facts", "arxiv", "pyg", *STANDARD_GRAPHS)
 _DROPPED = {"repeated": "repeated", "self_loops": "self-loops", "unknown": "with an unknown id"}
 
 log = logging.getLogger(__name__)
@@ -24,7 +26,7 @@ def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
     if dropped:
         log.warning("Dropped edges: %s", ", ".join(dropped))
     graph = graph.with_edges(mirrored(graph.edges, len(graph.ids))) if data.undirected else graph
-    return replace(graph, load_seconds=time.perf_counter() - start)
+    return replace(graph, account=graph.account + _idle_settings(data), load_seconds=time.perf_counter() - start)
 
 
 def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
@@ -41,15 +43,45 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
     if data.source == "pyg":
         from harness.data.sources.pyg import read_pyg
 
-        return read_pyg(data.dataset, path, cache_dir, data.fold)
+        return read_pyg(data.dataset, path, cache_dir, data.fold, data.test_on_rest, data.labelled_type)
+    if data.source in STANDARD_GRAPHS:
+        from harness.data.sources.standard import read_standard
+
+        return read_standard(data.source, path, cache_dir, data.fold)
     if data.source == "facts":
         from harness.data.sources.facts import read_fact_graph
 
         return read_fact_graph(_required(path, "facts", "a .pro or .pro.gz file"))
+    path = _required(path, "files", f"a folder with nodes.* and edges.*, or one file ({', '.join(_SINGLE_FILES)})")
+    if path.suffix.lower() in _SINGLE_FILES and not path.is_dir():
+        return _SINGLE_FILES[path.suffix.lower()](path, data)
     from harness.data.sources.files import read_files
 
-    folder = _required(path, "files", "a folder with nodes.* and edges.*")
-    return read_files(folder, data.columns, data.encoding, data.max_unknown_edges)
+    return read_files(path, data.columns, data.encoding, data.max_unknown_edges)
+
+
+def _read_npz(path: Path, data: DataConfig) -> Graph:
+    from harness.data.sources.npz import read_npz
+
+    return read_npz(path, data.fold, data.test_on_rest)
+
+
+_SINGLE_FILES: dict[str, Callable[[Path, DataConfig], Graph]] = {".npz": _read_npz}
+
+
+def _idle_settings(data: DataConfig) -> list[str]:
+    """Return a sentence on the settings that were given, but that this source has no use for."""
+    is_npz = data.source == "files" and str(data.path).lower().endswith(".npz")
+    has_folds = is_npz or data.source in ("pyg", *STANDARD_GRAPHS)
+    is_read = {
+        "columns": data.source == "files" and not is_npz,
+        "fold": has_folds,
+        "test_on_rest": has_folds,
+        "labelled_type": data.source == "pyg",
+    }
+    defaults = DataConfig()
+    idle = [f"data.{key}" for key, read in is_read.items() if not read and getattr(data, key) != getattr(defaults, key)]
+    return [f"These settings have no effect on this data: {', '.join(idle)}."] if idle else []
 
 
 def _required(path: Path | None, source: str, what: str) -> Path:

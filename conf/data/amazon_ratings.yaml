@@ -1,0 +1,2 @@
+# Amazon-ratings (Platonov et al. 2023). data.fold picks one of its 10 splits.
+source: amazon_ratings

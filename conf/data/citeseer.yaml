@@ -1,0 +1,2 @@
+# Planetoid's CiteSeer, with its public split.
+source: citeseer

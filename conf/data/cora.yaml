@@ -1,0 +1,2 @@
+# Planetoid's Cora, with its public split.
+source: cora

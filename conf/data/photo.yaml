@@ -1,0 +1,2 @@
+# Amazon Photo. It has no split, so split.seed draws one.
+source: photo

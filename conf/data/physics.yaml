@@ -1,0 +1,2 @@
+# Coauthor Physics. It has no split, so split.seed draws one.
+source: physics

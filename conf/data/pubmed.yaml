@@ -1,0 +1,2 @@
+# Planetoid's PubMed, with its public split.
+source: pubmed

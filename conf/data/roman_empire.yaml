@@ -1,0 +1,2 @@
+# Roman-empire (Platonov et al. 2023). data.fold picks one of its 10 splits.
+source: roman_empire
