@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import torch
 from stanza.models.common.bert_embedding import load_bert
 from stanza.pipeline.core import build_default_config_option, filter_variants
 from stanza.resources import common
 
 from symbolic.core.errors import InputError, first_line
+from symbolic.text.checkpoints import damaged, transformer_of
 from symbolic.text.transformer_files import require_tokenizer_settings, require_vocabulary
 
 PROCESSORS = ("tokenize", "pos", "lemma", "depparse")  # Stanza adds mwt where the tokeniser needs it
@@ -45,15 +45,9 @@ class StanzaModels:
                 with _downloading(self._path(kind, name)):
                     common.download_models([[kind, name]], self.listing, self.language, str(self.folder))
         paths = {kind: self._path(kind, name) for kind, name in self._listed()} | self.unlisted
-        names = {_read(paths[kind])["config"].get("bert_model") for kind in _WITH_TRANSFORMER if kind in paths}
+        names = {transformer_of(paths[kind]) for kind in _WITH_TRANSFORMER if kind in paths}
         for name in filter(None, names):
             _fetch_transformer(name)
-
-    def require_readable(self) -> None:
-        """Name a damaged file, which the errors of Stanza and torch don't."""
-        for path in [*(self._path(*model) for model in self._listed()), *self.unlisted.values()]:
-            if path.is_file():
-                _read(path)
 
     def _read_listing(self) -> dict[str, Any]:
         path = self.folder / "resources.json"
@@ -65,7 +59,7 @@ class StanzaModels:
         try:
             return json.loads(path.read_bytes())
         except ValueError:
-            raise _damaged(path) from None
+            raise damaged(path) from None
 
     def _choose_sole_files(self) -> None:
         """A listed model goes by its name, so that it gets its own word vectors and not the default model's."""
@@ -137,16 +131,3 @@ def _downloading(path: Path) -> Iterator[None]:
             "fetch the models on another machine with stanza.download(LANGUAGE, model_dir=FOLDER) and give that "
             "folder as parser.model, or use parser=phrases, which needs no model."
         ) from None
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except (FileNotFoundError, PermissionError, MemoryError):
-        raise
-    except Exception:  # which one depends on where the file ends
-        raise _damaged(path) from None
-
-
-def _damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged, as when a download or a copy is cut short; fetch it again")

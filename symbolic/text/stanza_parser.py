@@ -1,5 +1,6 @@
 """Dependency trees from Stanza, the paper's parser."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbolic.core.errors import InputError, first_line, require_choice
+from symbolic.text.checkpoints import damaged, unreadable_file
 from symbolic.text.parser import Parser, hash_files
 from symbolic.text.passages import passages
 from symbolic.text.trees import Trees, Word
@@ -67,12 +69,12 @@ class StanzaParser(Parser):
         return docs
 
     def _chosen_device(self) -> str:
-        import torch
+        from stanza.models.common.utils import default_device
 
-        gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-        present = ["cpu", *(["cuda"] if gpus else []), *(f"cuda:{number}" for number in range(gpus))]
-        require_choice("device", self.device, ["auto", *present])
-        return self.device if self.device != "auto" else "cuda" if gpus else "cpu"
+        best = default_device()
+        if best == "cpu" or not re.fullmatch(r"cuda:\d+", self.device):
+            require_choice("device", self.device, list(dict.fromkeys(["auto", "cpu", best])))
+        return best if self.device == "auto" else self.device
 
     @contextmanager
     def _fetched_models(self) -> Iterator["StanzaModels"]:
@@ -81,7 +83,6 @@ class StanzaParser(Parser):
 
         from symbolic.text.stanza_models import StanzaModels
 
-        models = None
         with logging_level_context("ERROR", None):
             try:
                 models = StanzaModels(self.language, self.package, self.folder)
@@ -95,8 +96,8 @@ class StanzaParser(Parser):
                     "for a transformer, pip install 'stanza[transformers]'"
                 ) from None
             except Exception as error:  # Stanza passes on whatever torch raises
-                if models:
-                    models.require_readable()
+                if path := unreadable_file(error):
+                    raise damaged(path) from None
                 raise InputError(f"Stanza can't load its models for {self.language!r}: {first_line(error)}") from error
 
 

@@ -109,11 +109,10 @@ def test_a_folders_model_gets_its_own_word_vectors_and_not_the_default_ones(copi
 
 def test_the_cpu_can_be_chosen_beside_a_gpu(stanza, stanza_model, parse, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     workers = [make_parser("stanza", "en", stanza_model, device).prepare() for device in ("auto", "cuda:1", "cpu")]
     assert workers == [1, 1, None]
-    with pytest.raises(InputError, match="choose one of: auto, cpu, cuda, cuda:0, cuda:1"):
-        stanza(TEXTS, model=stanza_model, device="cuda:2")
+    with pytest.raises(InputError, match="choose one of: auto, cpu, cuda"):
+        stanza(TEXTS, model=stanza_model, device="gpu")
     with pytest.raises(InputError, match="runs on the CPU"):
         parse(TEXTS, device="cuda")
     parser = make_parser("stanza", "en", stanza_model, "cpu")
