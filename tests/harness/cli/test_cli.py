@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +21,13 @@ def share_right(rows, method, split):
     return np.mean([row[method] == row["label"] for row in rows if row["split"] == split])
 
 
+def share_linked_to_own_label(rows, graph):
+    """Count the network limit from the graph's own file."""
+    edges = Path(graph[-1].removeprefix("data.path="), "edges.csv").read_text().split()
+    train, test = ([row for row in rows if row["split"] == split] for split in ("train", "test"))
+    return np.mean([any(a["label"] == b["label"] and f"{a['id']},{b['id']}" in edges for b in train) for a in test])
+
+
 def test_the_files_and_the_table_agree(cli, small_graph):
     run = cli(*small_graph, *QUICK_GNN)
     results, rows = run.results, run.predictions
@@ -28,6 +36,7 @@ def test_the_files_and_the_table_agree(cli, small_graph):
     assert (results["data"]["nodes"], results["data"]["classes"]) == (150, 3)
     assert all(results["seconds"][stage] > 0 for stage in ("load", "parse", "features"))
     assert 0 < results["limits"]["network"] < results["limits"]["content"] <= 1
+    assert results["limits"]["network"] == share_linked_to_own_label(rows, small_graph)
     assert list(rows[0])[:6] == ["id", "split", "label", "voter", "diffusion_voter", "gcn"]
     for method, scores in results["methods"].items():
         assert share_right(rows, method, "test") == pytest.approx(scores["seeds"][0]["test_accuracy"])

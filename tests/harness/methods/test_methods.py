@@ -60,7 +60,27 @@ def test_every_method_meets_the_contract(name, known_labels, run, small_graph, t
         np.testing.assert_array_equal(seed.confidence, twin.confidence)
         if known_labels == "train":
             assert seed.valid_accuracy == accuracy(seed.labels, labels.valid)
-    assert comparison.test_accuracy(name) > 1.2 / labels.classes
+    assert comparison.test_accuracy(name) > accuracy_of_counting_neighbours(comparison) - 1 / len(comparison.test)
+
+
+def accuracy_of_counting_neighbours(comparison):
+    """Score a plain vote among the training nodes that each test node is linked with. Tied labels share the answer."""
+    train, edges = comparison.labels.train, comparison.graph.edge_index
+    votes = np.zeros((len(train), comparison.labels.classes))
+    for node, other in [*edges.T, *edges[::-1].T]:
+        if train[other] != UNKNOWN:
+            votes[node, train[other]] += 1
+    winners = votes == votes.max(axis=1, keepdims=True)
+    return (winners / winners.sum(axis=1, keepdims=True))[comparison.test, comparison.truth].mean()
+
+
+def test_every_method_is_always_right_where_words_and_links_both_give_the_label_away(run, tmp_path):
+    texts, parts = ["red fox", "blue jay", "green frog"], ["train", "train", "valid", "test"]
+    nodes = "".join(f"{node},{node % 3},{texts[node % 3]},{parts[node // 15]}\n" for node in range(60))
+    edges = "".join(f"{node},{node % 15}\n" for node in range(15, 60))
+    tables = write_tables(tmp_path, f"id,label,text,split\n{nodes}", edges)
+    comparison = run(",".join(METHODS), *tables, "neural.runs=1")
+    assert {name: comparison.test_accuracy(name) for name in METHODS} == dict.fromkeys(METHODS, 1)
 
 
 @pytest.mark.parametrize("name", METHODS)

@@ -91,7 +91,9 @@ def test_a_damaged_result_is_trained_again(damage, tmp_path):
 
 def test_a_cache_that_cannot_be_written_costs_no_result(tmp_path, caplog):
     (tmp_path / "results").touch()
-    assert run("gcn", tmp_path, **problem()).valid_accuracy > 0.5
+    unsaved, saved = (run("gcn", cache, **problem()) for cache in (tmp_path, tmp_path / "writable"))
+    assert unsaved.valid_accuracy > 0.5
+    np.testing.assert_array_equal(unsaved.confidence, saved.confidence)
     assert "Could not save" in caplog.text
 
 

@@ -18,8 +18,15 @@ def test_the_parts_add_up_to_the_predicted_log_odds(voter, node):
     why, [chances] = voter.explain(node), voter.predict_proba([node])
     assert [why.label, why.runner_up] == np.argsort(-chances)[:2].tolist()
     assert why.confidence == pytest.approx(chances.max())
-    assert why.margin == pytest.approx(sum(part.margin for part in why.parts))
-    assert why.margin == pytest.approx(np.log(chances[why.label] / chances[why.runner_up]), abs=1e-4)
+    log_odds = pytest.approx(np.log(chances[why.label] / chances[why.runner_up]), abs=1e-4)
+    assert why.margin == log_odds
+    assert sum(part.margin for part in why.parts) == log_odds
+
+
+def test_without_evidence_the_margin_is_the_log_odds_of_the_known_labels():
+    why = DiffusionVoter().fit([parse_term("t")] * 404, [], [0] * 300 + [1] * 100 + [-1] * 4).explain(403)
+    assert [part.source for part in why.parts] == ["how common the labels are"]
+    assert (why.label, why.margin, why.confidence) == pytest.approx((0, np.log(3), 3 / 4), abs=0.02)
 
 
 @pytest.mark.parametrize("node", [0, 100])

@@ -101,8 +101,12 @@ def test_ballots_add_up_to_the_margin(sim, cora_facts):
         for ballot in why.ballots:
             sums[ballot.label] += ballot.weight
             assert bool(ballot.shared) == (sim != "mock")
+            if sim in twins.THRESHOLDS and node in test[:3]:  # the twin is slow
+                pair = cora_facts.terms[node], cora_facts.terms[ballot.node]
+                assert ballot.weight == pytest.approx(twins.score(*pair, sim))
         assert why.label == label
-        assert why.margin == sums[why.label] - sums[why.runner_up]
+        best, second, *_ = sorted([*sums.values(), 0], reverse=True)
+        assert why.margin == sums[why.label] - sums[why.runner_up] == best - second
 
 
 def test_an_explanation_in_words():
