@@ -1,8 +1,9 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test bench dev
+.PHONY: run test mypy pytest bench dev
 
 run: .venv/.run  ## The comparison. Overrides go in ARGS: make run ARGS="symbolic.sim=termlet"
 	$(BIN)/python -m harness $(ARGS)
@@ -10,8 +11,13 @@ run: .venv/.run  ## The comparison. Overrides go in ARGS: make run ARGS="symboli
 test: dev  ## Lint, types and tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@$(MAKE) --no-print-directory --jobs=2 mypy pytest
+
+mypy: dev
 	$(BIN)/mypy
-	$(BIN)/python -m pytest $(ARGS)
+
+pytest: dev  ## The tests alone, or some: make pytest ARGS="-k voter"
+	$(BIN)/python -m pytest --numprocesses=$(WORKERS) $(ARGS)
 
 bench: dev  ## Every benchmark, or some: make bench ARGS="voter search"
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -11,7 +11,8 @@ import venv
 from tests.shared import REPOSITORY
 
 
-def test_the_installed_wheel_runs_the_demo(tmp_path):
+def test_the_installed_wheel_runs_the_demo(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")  # it leads to the checkout
     source, environment, elsewhere = tmp_path / "source", tmp_path / "environment", tmp_path / "elsewhere"
     for folder in ("symbolic", "neural", "harness", "conf"):
         shutil.copytree(REPOSITORY / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
@@ -32,7 +33,7 @@ def test_the_installed_wheel_runs_the_demo(tmp_path):
     elsewhere.mkdir()
     unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # root ignores modes
     try:
-        command = [*unprivileged, python, "-m", "harness", "neural.runs=1", "hydra.run.dir=run"]
+        command = [*unprivileged, python, "-m", "harness", "neural.runs=1", "neural.epochs=20", "hydra.run.dir=run"]
         done = subprocess.run(command, cwd=elsewhere, capture_output=True, text=True)
     finally:
         subprocess.run(["chmod", "-R", "u+w", packages], check=True)

@@ -19,7 +19,6 @@ from unittest import mock
 import numpy as np
 
 from harness.cli.main import main
-from tests.shared import REPOSITORY
 
 QUICK_GNN = ["neural.epochs=8", "neural.runs=2", "neural.hidden=16"]
 
@@ -84,10 +83,9 @@ def run_command(cwd, *arguments):
 @contextmanager
 def background(cwd, *arguments, module="harness", output=subprocess.PIPE):
     """Start a module in a process group of its own, and leave nothing of that group behind."""
-    environment = os.environ | {"PYTHONPATH": str(REPOSITORY)}
     command = [sys.executable, "-m", module, *map(str, arguments)]
     with subprocess.Popen(
-        command, cwd=cwd, env=environment, stdout=output, stderr=subprocess.STDOUT, text=True, start_new_session=True
+        command, cwd=cwd, stdout=output, stderr=subprocess.STDOUT, text=True, start_new_session=True
     ) as process:
         try:
             yield process

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 from symbolic.core.storage import load_arrays
-from tests.shared import REPOSITORY, shared_path
+from tests.shared import shared_path
 
 
 @cache
@@ -42,7 +42,7 @@ def cached_count(folder):
 @contextmanager
 def python(*arguments, cwd, **environment):
     """Start Python in a process group of its own, and leave nothing of that group behind."""
-    environment = os.environ | {"PYTHONPATH": str(REPOSITORY)} | environment
+    environment = os.environ | environment
     process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=cwd, env=environment, start_new_session=True)
     try:
         yield process
