@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from base64 import b64encode
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -215,11 +215,10 @@ def test_only_passwords_are_masked():
 
 
 def test_eight_runs_at_once_on_a_new_store_and_cache(tmp_path, small_graph):
-    with ExitStack() as stack:
-        arguments = [*small_graph, "methods=[voter]", "cache_dir=cache", "report=false"]
-        processes = [stack.enter_context(background(tmp_path, *arguments)) for _ in range(8)]
-        outputs = [process.communicate(timeout=600)[0] for process in processes]
-    assert [process.returncode for process in processes] == [0] * 8, outputs
+    arguments = [*small_graph, "methods=[voter]", "cache_dir=cache", "report=false"]
+    with background(tmp_path, 8, *arguments, module="tests.harness.crowd") as crowd:
+        output = crowd.communicate(timeout=600)[0]
+    assert output.endswith(f"Exit statuses: {[0] * 8}\n"), output
     predictions = [path.read_text() for path in tmp_path.glob("outputs/*/*/predictions.csv")]
     assert len(predictions) == 8 and len(set(predictions)) == 1
     assert [run.info.status for run in logged_runs(tmp_path)] == ["FINISHED"] * 16

@@ -49,7 +49,9 @@ def test_spacy_reads_fifty_thousand_words_without_a_full_stop_to_the_end(parse, 
 def test_stanza_never_parses_an_overlong_sentence(stanza_model):
     parser = make_parser("stanza", "en", stanza_model)
     parser.load()
-    text = "the people like good food and " * 8_334
+    phrase = "the people like good food and "
+    assert len(parser.nlp(phrase * 50, processors="tokenize").sentences[0].tokens) > MAX_SENTENCE_TOKENS
+    text = phrase * (MAX_PASSAGE_CHARACTERS // len(phrase) + 50)  # two passages, each of them overlong
     (doc,) = parser._tokenised([text])
     assert max(len(sentence.tokens) for sentence in doc.sentences) <= MAX_SENTENCE_TOKENS
     assert "".join(token.text for token in doc.iter_tokens()) == text.replace(" ", "")

@@ -36,7 +36,7 @@ def small_shards(monkeypatch):
 
 @pytest.fixture
 def expected(tmp_path):
-    return terms_from_text(TEXTS, cache_dir=tmp_path / "other")
+    return terms_from_text(TEXTS, cache_dir=tmp_path / "other", workers=1)
 
 
 def script(folder, texts):
@@ -46,7 +46,7 @@ def script(folder, texts):
 
 
 def test_only_new_texts_are_parsed_and_each_only_once(parse, small_shards, expected):
-    parse(TEXTS[:198])
+    parse(TEXTS[:198], workers=1)
     with Recorder() as recorder:
         terms = parse(TEXTS[::-1] + TEXTS, executor=recorder)
     assert recorder.texts == [TEXTS[199], TEXTS[198]]
@@ -68,7 +68,7 @@ def test_another_version_of_the_model_parses_again(parse, monkeypatch):
 
 def test_many_shards_are_packed_into_one_file_that_keeps_other_texts(parse, small_shards, tmp_path):
     parse(["Zebras"])
-    parse(TEXTS)
+    parse(TEXTS, workers=1)
     assert len(cache_files(tmp_path)) == 1
     with Recorder() as recorder:
         parse(["Zebras", *TEXTS], executor=recorder)
