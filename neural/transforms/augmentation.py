@@ -10,10 +10,11 @@ from threadpoolctl import threadpool_limits
 from neural.models.adjacency import undirected
 from neural.transforms.proxy import MAX_EXAMPLES, Features, Proxies
 from symbolic.diffusion.voter import DiffusionVoter
-from symbolic.diffusion.weights import fit_weights
+from symbolic.diffusion.weights import Penalty, fit_weights
 from symbolic.graph.edges import clean_edges
 from symbolic.graph.holdout import every_fifth
-from symbolic.method import UNKNOWN
+from symbolic.method import UNKNOWN, Labels, answers_from
+from symbolic.metrics import Accuracy
 from symbolic.search.partners import Partners
 from symbolic.terms import TermStore
 
@@ -22,6 +23,9 @@ MUTUAL_AMONG = 10
 MARGIN = 0.5  # in standard errors; small, because real GNNs gain more than their proxies
 CLEAR_LOSS = 2.0  # in standard errors
 MIN_GAIN = 0.002  # less is not worth a GNN's time, however certain
+# The voter and the two proxies start with a like say, and a negative weight is all but ruled out.
+_POOLING = Penalty(centre=0.4, l2_penalty=10.0, negative_penalty=1000.0)
+_LEAST_PROBABILITY = 1e-6  # keeps the logarithm of a vote finite
 
 log = logging.getLogger(__name__)
 
@@ -48,19 +52,23 @@ class Augmenter:
     def to_peers(self, train: np.ndarray, k: int) -> np.ndarray:
         return self.new(self._partners.peers(train, k).edges)
 
-    def within_classes(self, x: Features, train: np.ndarray, valid: np.ndarray, k: int | None = None) -> ClassEdges:
+    def within_classes(
+        self, x: Features, train: np.ndarray, valid: np.ndarray, k: int | None = None, metric: str = Accuracy.name
+    ) -> ClassEdges:
         """Link each node to the `k` most similar nodes of its predicted class. `valid` only chooses a missing `k`."""
         train, valid = _renumbered(*(_with_validation(train, valid) if k is None else (train, valid)))
         with threadpool_limits(1, "blas"):  # the same edges on any number of cores
             votes = DiffusionVoter().fit(self._terms, self._edge_index, train).predict_proba()
             proxies = Proxies(x, self._terms, train)
             plain = proxies.scores(self._inbox, held_out=True)
-            classes = _pooled_classes(np.stack([np.log(votes + 1e-6), *plain]), train)
+            classes = _pooled_classes(np.stack([np.log(votes + _LEAST_PROBABILITY), *plain]), train)
             picks = self._partners.within(classes, k or max(AMOUNTS))
             if k is None:
-                k, best = 0, _correct(plain, valid)
+                labels = Labels(train, valid, int(train.max()) + 1, metric_name=metric)
+                k, best = 0, _contributions(plain, labels)
                 for amount in AMOUNTS:
-                    trial = _correct(proxies.scores(self._inbox + self._as_inbox(self.new(picks.best(amount)))), valid)
+                    inbox = self._inbox + self._as_inbox(self.new(picks.best(amount)))
+                    trial = _contributions(proxies.scores(inbox), labels)
                     if is_better(trial, best):
                         k, best = amount, trial
                 log.info("The validation labels chose %d similar partners for each node", k)
@@ -81,7 +89,7 @@ class Augmenter:
 
 
 def is_better(trial: np.ndarray, best: np.ndarray) -> bool:
-    """Compare two `[proxies, nodes]` arrays of hits: the proxies must gain on average, and neither clearly lose."""
+    """Compare two `[proxies, nodes]` arrays of contributions: the proxies must gain, and neither clearly lose."""
     gains = trial.astype(float) - best
     if not gains.size:
         return False
@@ -90,8 +98,14 @@ def is_better(trial: np.ndarray, best: np.ndarray) -> bool:
     return bool(not one_loses and pooled.mean() > max(MARGIN * pooled.std() / root, MIN_GAIN))
 
 
-def _correct(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return (scores.argmax(axis=2) == labels)[:, labels != UNKNOWN]
+def _contributions(log_scores: np.ndarray, labels: Labels) -> np.ndarray:
+    """Return each proxy's contributions to the metric on the validation nodes, or none if it has no value there."""
+    nodes, metric = labels.valid_nodes, labels.metric
+    truth = labels.valid[nodes]
+    if not metric.applies_to(truth):
+        return np.empty((len(log_scores), 0))
+    answers = (answers_from(np.exp(of_proxy), of_proxy.argmax(axis=1)) for of_proxy in log_scores[:, nodes])
+    return np.array([metric.contributions(each, truth) for each in answers])
 
 
 def _pooled_classes(opinions: np.ndarray, train: np.ndarray) -> np.ndarray:
@@ -100,7 +114,7 @@ def _pooled_classes(opinions: np.ndarray, train: np.ndarray) -> np.ndarray:
     A GNN ends up following these classes, so they must also know what its features know and the terms don't.
     """
     known = np.sort(_shuffled_known(train)[:MAX_EXAMPLES])
-    weights = fit_weights(opinions[:, known], train[known], np.ones(len(known)), 0.4, 10.0, 1000.0)
+    weights = fit_weights(opinions[:, known], train[known], np.ones(len(known)), _POOLING)
     return np.tensordot(weights, opinions, 1).argmax(axis=1)
 
 
