@@ -51,3 +51,11 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def scratch_registry(monkeypatch):
+    """Forget the methods that a test registers, which the worker's later tests would meet."""
+    from harness.methods import registry
+
+    monkeypatch.setattr(registry, "_REGISTERED", registry.registered())

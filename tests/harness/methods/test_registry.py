@@ -19,11 +19,6 @@ from tests.shared import REPOSITORY
 from tests.test_docs import blocks
 
 
-@pytest.fixture
-def scratch_registry(monkeypatch):
-    monkeypatch.setattr(registry, "_REGISTERED", registry.registered())
-
-
 def test_the_manuals_method_reaches_the_table_the_report_a_sweep_and_mlflow(scratch_registry, cli, store, small_graph):
     [(_, example)] = blocks(REPOSITORY / "docs" / "architecture.md")
     exec(example, {})
