@@ -128,7 +128,7 @@ class Comparison:
         return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
 
     def _give_account(self) -> list[str]:
-        notes = list(account.notes(self.source, self.inputs.x))
+        notes = list(account.notes(self.source, self.inputs.x, self.config.split))
         cautions = list(account.cautions(self.source, self.inputs.beside_words, self.labels.train))
         for note in notes:
             log.info("%s", note)

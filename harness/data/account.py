@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from harness.data.graph import Graph
+from harness.data.split import SplitConfig
 from symbolic.content.columns import Categories, Column
 from symbolic.content.features import Features
 from symbolic.method import UNKNOWN
@@ -15,8 +16,10 @@ _GIVES_AWAY = 0.9  # how far from chance to certainty one column must take a gue
 _FEWEST_TO_JUDGE = 20  # training nodes; among fewer, any column may fit by chance
 
 
-def notes(graph: Graph, features: Features) -> Iterator[str]:
+def notes(graph: Graph, features: Features, split: SplitConfig) -> Iterator[str]:
     yield from graph.account
+    if graph.split is not None and (split.per_label is not None or split.by is not None):
+        yield f"split.{'per_label' if split.by is None else 'by'} replaces the data's own split."
     yield from _of_x(graph, features)
     if graph.node_types is not None:
         yield f"The nodes' types ({_some(graph.node_types.names)}) are read as one more category column."

@@ -4,7 +4,6 @@ import numpy as np
 
 from harness.methods.inputs import Inputs
 from neural.baselines.runner import Content, lsa_features
-from neural.features.columns import encode, side_by_side
 from neural.features.scaling import centred, enlarged_if_tiny
 from symbolic.content.features import Matrix, require_finite
 from symbolic.core.errors import InputError
@@ -18,6 +17,8 @@ def load_features(inputs: Inputs, features: str, device: str) -> Matrix:
 
     That is `auto`, `lsa`, or a sentence-transformer's name or folder.
     """
+    from neural.features.columns import side_by_side
+
     parts = [_chosen_features(inputs, features, device), encoded_columns(inputs)]
     found = [part for part in parts if part is not None]
     return found[0] if len(found) == 1 else side_by_side(found)
@@ -31,6 +32,8 @@ def linear_content(inputs: Inputs) -> Content | None:
 
 
 def encoded_columns(inputs: Inputs) -> Matrix | None:
+    from neural.features.columns import encode
+
     return encode(inputs.beside_words.columns) if inputs.beside_words.columns else None
 
 

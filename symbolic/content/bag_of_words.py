@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from symbolic.core.arrays import starts_of
 from symbolic.core.errors import InputError
@@ -14,7 +13,7 @@ def is_bag_of_words(x: Any) -> bool:
     """Tell word counts or weights from embeddings: nothing is negative, and most entries are zero or all are counts."""
     if x.ndim != 2:
         return False
-    values = x.tocsr().data if sparse.issparse(x) else np.asarray(x)
+    values = x.tocsr().data if hasattr(x, "tocsr") else np.asarray(x)
     filled, entries = np.count_nonzero(values), x.shape[0] * x.shape[1]
     if not filled or not (values.min() >= 0 and np.isfinite(values.max())):
         return False
@@ -23,6 +22,8 @@ def is_bag_of_words(x: Any) -> bool:
 
 def terms_from_bag_of_words(x: Any) -> TermStore:
     """Turn each row of a dense or SciPy matrix into `text_term(w3, w17, …)`, with an atom for each filled column."""
+    from scipy import sparse
+
     if not is_bag_of_words(x):
         raise InputError("the features are not a bag of words: a [nodes, words] matrix of counts or weights")
     present = sparse.csr_array(x != 0)

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
-from scipy import sparse
 
 from symbolic.content.bag_of_words import is_bag_of_words, terms_from_bag_of_words
 from symbolic.content.columns import Column, Numbers, as_column
@@ -13,7 +12,10 @@ from symbolic.core.errors import InputError
 from symbolic.core.validation import as_array
 from symbolic.terms import TermStore
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+if TYPE_CHECKING:
+    from scipy import sparse
+
+Matrix: TypeAlias = Union[np.ndarray, "sparse.csr_array"]  # SciPy is imported where it is used, to keep start-up quick
 
 MAX_COLUMNS = 64  # a matrix this narrow is a table, each of whose columns means something by itself
 
@@ -48,12 +50,14 @@ def features_from(x: Any, nodes: int) -> Features:
 
 
 def require_finite(matrix: Matrix) -> None:
-    if not np.isfinite(matrix.data if isinstance(matrix, sparse.csr_array) else matrix).all():
+    if not np.isfinite(matrix if isinstance(matrix, np.ndarray) else matrix.data).all():
         row = np.flatnonzero(~np.isfinite(np.asarray(abs(matrix).sum(axis=1, dtype=float))))[0]
         raise InputError(f"the data's features hold NaN or infinity, first in row {row}")
 
 
 def _as_matrix(x: Any, nodes: int) -> Matrix:
+    from scipy import sparse
+
     matrix = sparse.csr_array(x) if sparse.issparse(x) else as_array(x, "x")
     if matrix.dtype.kind not in "biuf" or matrix.ndim != 2 or matrix.shape[0] != nodes:
         raise InputError(f"x must be a table, or a matrix of numbers with a row for each of the {nodes:,} nodes")
@@ -62,6 +66,8 @@ def _as_matrix(x: Any, nodes: int) -> Matrix:
 
 def _shows_only_presence(bag: Matrix) -> bool:
     """Its entries are all alike, or each row's are alike and add up to 1, as after PyG's `NormalizeFeatures`."""
+    from scipy import sparse
+
     rows = sparse.csr_array(bag, dtype=np.float32, copy=True)
     rows.eliminate_zeros()
     sizes = np.diff(rows.indptr)

@@ -1,6 +1,5 @@
 """From the `data` settings to a graph. Each source is imported only by the runs that use it."""
 
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,18 +12,12 @@ from symbolic.core.errors import InputError, require_choice
 from symbolic.graph.edges import mirrored
 
 SOURCES = ("demo", "files", "facts", "arxiv", "pyg", *STANDARD_GRAPHS)
-_DROPPED = {"repeated": "repeated", "self_loops": "self-loops", "unknown": "with an unknown id"}
-
-log = logging.getLogger(__name__)
 
 
 def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
     require_choice("data.source", data.source, SOURCES)
     start = time.perf_counter()
     graph = _read(data, Path(data.path).expanduser() if data.path else None, cache_dir)
-    dropped = [f"{count:,} {_DROPPED.get(reason, reason)}" for reason, count in graph.dropped.items() if count]
-    if dropped:
-        log.warning("Dropped edges: %s", ", ".join(dropped))
     graph = graph.with_edges(mirrored(graph.edges, len(graph.ids))) if data.undirected else graph
     return replace(graph, account=graph.account + _idle_settings(data), load_seconds=time.perf_counter() - start)
 
