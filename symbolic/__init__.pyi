@@ -1,8 +1,8 @@
 from .core.errors import InputError as InputError
 from .diffusion.voter import DiffusionVoter as DiffusionVoter
 from .paper.voter import Voter as Voter
+from .prolog.fact_writer import write_facts as write_facts
 from .prolog.facts import read_facts as read_facts
-from .prolog.facts import write_facts as write_facts
 from .prolog.syntax import parse_term as parse_term
 from .search.nearest import most_similar as most_similar
 from .similarities import similarity as similarity

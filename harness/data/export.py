@@ -12,10 +12,11 @@ import numpy as np
 from harness.comparison import Comparison
 from harness.config import Config, flatten
 from harness.data.graph import Graph
-from harness.data.sources.facts import label_note
+from harness.data.sources.facts import export_note
 from symbolic.core.errors import InputError
 from symbolic.method import UNKNOWN
-from symbolic.prolog.facts import Facts, holds_exactly, is_unedited, looks_exported, write_facts
+from symbolic.prolog.fact_writer import holds_exactly, is_unedited, looks_exported, write_facts
+from symbolic.prolog.facts import Facts
 from symbolic.terms import TermStore
 
 _INTEGER = re.compile("0|[1-9][0-9]{0,8}")
@@ -50,8 +51,18 @@ def export_facts(
 ) -> None:
     """Replace only an unedited export, and not even that if there is a reason to keep it."""
     _require_place(path)
-    labels, comment = _labels_and_comment(graph)
-    facts = Facts(graph.ids, split, labels, terms, graph.edge_index)
+    labels, names = _labels_and_names(graph)
+    facts = Facts(
+        graph.ids,
+        split,
+        labels,
+        terms,
+        graph.edge_index,
+        node_types=graph.node_types,
+        edge_types=graph.edge_types,
+        edge_weights=graph.edge_weights,
+    )
+    comment = export_note(facts, names)
     try:
         if not path.exists():
             with suppress(FileExistsError):  # a job beside this one was quicker
@@ -70,11 +81,11 @@ def export_facts(
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _labels_and_comment(graph: Graph) -> tuple[np.ndarray, str]:
+def _labels_and_names(graph: Graph) -> tuple[np.ndarray, list[str]]:
     """Labels that are integers keep their value. Others are numbered in their order, and named in a comment."""
     if all(map(_INTEGER.fullmatch, graph.label_names)):
-        return np.array([*map(int, graph.label_names), UNKNOWN])[graph.labels], ""
-    return graph.labels, label_note(graph.label_names)
+        return np.array([*map(int, graph.label_names), UNKNOWN])[graph.labels], []
+    return graph.labels, graph.label_names
 
 
 def _input_paths(config: Config) -> Iterator[Path]:

@@ -63,14 +63,18 @@ def _read_fact(text: np.ndarray, at: int, space: Workspace, row: np.ndarray, cit
 
 
 @lean_kernel
-def scan_facts(text: np.ndarray, space: Workspace, rows: np.ndarray, cited: np.ndarray) -> tuple[int, int, int]:
-    """Fill a row for each fact. Return where reading stopped, the number of whole facts, and where the last ends."""
-    done = count = filled = 0
+def scan_facts(
+    text: np.ndarray, done: int, space: Workspace, rows: np.ndarray, count: int, cited: np.ndarray
+) -> tuple[int, int, int]:
+    """Fill a row for each fact from the position `done`, after the `count` rows that are there.
+
+    Return where reading stopped, the number of rows, and where the last whole fact ends.
+    """
     while True:
         at = skip_layout(text, done)
         if at == len(text) - 1:
             return at, count, done
-        at = _read_fact(text, at, space, rows[count], cited, filled)
+        at = _read_fact(text, at, space, rows[count], cited, rows[count - 1, CITED_END] if count else 0)
         if at < 0:
             return at, count, done
-        done, filled, count = at, rows[count, CITED_END], count + 1
+        done, count = at, count + 1

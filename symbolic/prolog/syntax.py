@@ -1,6 +1,7 @@
 """From Prolog's syntax to terms: `parse_term`, and the meaning of the tokens that the scanner finds."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from symbolic.terms import Term
 _ESCAPE = r"\\(?:x([0-9a-fA-F]+)\\?|([0-7]+)\\?|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(\r?\n|.))"
 _ESCAPES_INSIDE = {quote: re.compile(f"{_ESCAPE}|{quote}{quote}") for quote in "'\""}
 _NAMED_ESCAPES = dict(zip("abefnrstv\\'\"`", "\a\b\x1b\f\n\r \t\v\\'\"`", strict=True)) | {"\n": "", "\r\n": ""}
+_SOFT_HYPHEN = "\xad"
 
 
 class SyntaxProblem(Exception):
@@ -65,7 +67,7 @@ def symbols_of(data: bytes, space: scanner.Workspace) -> list[str]:
     symbols = list(scanner.LIST_SYMBOLS)
     for start, end in space.tokens[len(symbols) : space.counts[1]].tolist():
         try:
-            symbols.append(_symbol(data[start:end].decode()))
+            symbols.append(symbol_of(data[start:end].decode()))
         except UnicodeDecodeError:
             raise SyntaxProblem("the text is not UTF-8", start) from None
         except ValueError as error:
@@ -73,10 +75,13 @@ def symbols_of(data: bytes, space: scanner.Workspace) -> list[str]:
     return symbols
 
 
-def _symbol(token: str) -> str:
+def symbol_of(token: str) -> str:
+    """Undo a token's quotes and escapes. Raise ValueError if it is no atom, number or string."""
     first = token[0]
     if first in _ESCAPES_INSIDE:
         return _ESCAPES_INSIDE[first].sub(_unescape, token[1:-1])
+    if not token.isascii() and all(unicodedata.category(sign)[0] in "SP" or sign == _SOFT_HYPHEN for sign in token):
+        return token  # such as € or →, which SWI-Prolog writes bare
     if first == "_" or first.isupper():
         raise ValueError("terms must be ground, and this is a variable; put it in quotes to make it an atom")
     if not (token.isascii() or token.isalnum() or f"a{token}".isidentifier()):

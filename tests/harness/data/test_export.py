@@ -68,7 +68,7 @@ def test_prolog_consults_it_without_a_warning(tmp_path, labels, expected):
     assert (run.stdout, run.stderr, run.returncode) == (expected, "", 0)
 
 
-@pytest.mark.parametrize("change", [(b'"version": 1', b'"version": 2'), (b'"labels"', b'"lab')])
+@pytest.mark.parametrize("change", [(b'"version": 1', b'"version": 3'), (b'"labels"', b'"lab')])
 def test_a_note_that_cannot_be_read_is_refused(tmp_path, change):
     path = tmp_path / "graph.pro"
     exported(path, NAMED)
