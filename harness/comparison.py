@@ -8,6 +8,7 @@ from harness.checks import check
 from harness.config import Config
 from harness.data.graph import Graph
 from harness.data.parsing import graph_terms
+from harness.data.sources.labels import refuse_a_label_for_each_node
 from harness.data.split import make_split, reveal_labels
 from harness.evaluation.repeats import content_keys, find_repeats, text_keys
 from harness.evaluation.scoring import Scorer, mean_of_measured, require_measurable
@@ -21,12 +22,13 @@ from symbolic.method import TEST, UNKNOWN, Prediction
 
 
 class Comparison:
-    """Splits the graph, and runs nothing yet. `config.data` is not read: it only says how the graph was loaded."""
+    """Splits the graph, and runs nothing yet. Of `config.data`, only `many_labels` is read."""
 
     def __init__(self, graph: Graph, config: Config) -> None:
         check(config)
         self.source, self.config = graph, config
         self.methods = chosen_methods(config)
+        refuse_a_label_for_each_node(graph.labels, graph.label_names, config.data)
         self.split = make_split(graph, config.split)
         self.graph, self.labels = reveal_labels(graph, self.split, config.known_labels == "train_valid", config.metric)
         self.test = np.flatnonzero(self.split == TEST)

@@ -1,6 +1,6 @@
 """The graph that every data source yields."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -28,7 +28,7 @@ class Graph:
     node_types: Categories | None = None
     edge_types: Categories | None = None
     edge_weights: np.ndarray | None = None  # float64, finite
-    columns: dict[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # other node columns, for `split.by`
     dropped: dict[str, int] = field(default_factory=dict)  # edges left out on loading, by reason
     downloads_texts: bool = False  # then they are read only for a method that needs them
     account: list[str] = field(default_factory=list)  # sentences on what the source read, and what it left out

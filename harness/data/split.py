@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harness.data.graph import Graph
+from symbolic.content.columns import Numbers
 from symbolic.core.errors import InputError, require_at_least
 from symbolic.graph.holdout import every_fifth
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID, Labels
@@ -101,9 +102,7 @@ def _stratified(labels: np.ndarray, shuffled: np.ndarray, sizes: Callable[[int],
 
 def _by_order(graph: Graph, column: str) -> np.ndarray:
     """Cut between distinct values of a column, as near to 60% and 80% of the labelled nodes as they allow."""
-    values = next((values for name, values in graph.columns.items() if name.lower() == column.strip().lower()), None)
-    if values is None:
-        raise InputError(f"split.by: no column {column!r}; the other columns are: {', '.join(graph.columns) or 'none'}")
+    values = _column(graph, column)
     labelled = np.flatnonzero(graph.labels != UNKNOWN)
     keys = _sortable(values[labelled], column)
     missing = np.isnan(keys)
@@ -120,6 +119,16 @@ def _by_order(graph: Graph, column: str) -> np.ndarray:
     split = np.full(len(graph.labels), UNASSIGNED, np.int8)
     split[labelled[~missing]] = np.select([ranks <= last_train, ranks <= last_valid], [TRAIN, VALID], TEST)
     return split
+
+
+def _column(graph: Graph, column: str) -> np.ndarray:
+    numbers = {name: feature.values for name, feature in graph.feature_columns.items() if isinstance(feature, Numbers)}
+    for columns in (numbers, graph.columns):
+        for name in columns:
+            if name.lower() == column.strip().lower():
+                return columns[name]
+    names = ", ".join([*numbers, *graph.columns]) or "none"
+    raise InputError(f"split.by: no column {column!r}; the other columns are: {names}")
 
 
 def _sortable(values: np.ndarray, column: str) -> np.ndarray:

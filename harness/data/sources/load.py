@@ -49,7 +49,7 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
     from harness.data.sources.files import read_files
 
     folder = _required(path, "files", "a folder with nodes.* and edges.*")
-    return read_files(folder, data.columns, data.encoding, data.max_unknown_edges)
+    return read_files(folder, data)
 
 
 def _required(path: Path | None, source: str, what: str) -> Path:

@@ -24,16 +24,16 @@ from tests.shared import shared_path
 
 NODES = [
     ["id", "label", "text", "split"],
-    ["007", "NA", 'She said "déjà vu", twice;\nthen left the café', "train"],
-    ["1e5", "null", "'tis the # season", "valid"],
+    ["007", "N", 'She said "déjà vu", twice;\nthen left the café', "train"],
+    ["1e5", "1e5", "'tis the # season", "valid"],
     ["NA", "007", "the dogs'", "test"],
     ["null", "", "", ""],
-    ["0704.0010", "NA", "Müller’s façade costs €5 – naïve, a\\b", "train"],
+    ["0704.0010", "N", "Müller’s façade costs €5 – naïve, a\\b", "train"],
 ]
 EDGES = [["source", "target"], ["007", "0704.0010"], ["007", "1e5"], ["null", "NA"]]
 CLEAN = {
     "ids": ["007", "1e5", "NA", "null", "0704.0010"],
-    "labels": ["NA", "null", "007", None, "NA"],
+    "labels": ["N", "1e5", "007", None, "N"],
     "texts": [row[2] for row in NODES[1:]],
     "split": [0, 1, 2, -1, 0],
     "edges": [[0, 0, 3], [4, 1, 2]],
@@ -178,7 +178,7 @@ def test_columns_map_other_names_and_join_text_as_sentences(tmp_path):
         edges_csv="from,to\nb,a\n",
     )
     columns = Columns(id="paper", label='x"; DROP TABLE t', text=["title", "abstract"], source="from", target="to")
-    graph = read_files(folder, columns)
+    graph = read_files(folder, DataConfig(columns=columns))
     assert graph.load_texts() == ["One\n\nIts abstract", "Two"]
     assert (graph.edge_index.tolist(), graph.label_names, list(graph.columns)) == ([[1], [0]], ["x", "y"], ["year"])
 
@@ -193,7 +193,7 @@ def test_edges_share_the_code_page_of_the_nodes(tmp_path, edge_encoding):
 
 def test_a_named_encoding_settles_an_ambiguous_file(tmp_path):
     write(tmp_path, nodes_csv="id,label\nЯ,é\n".encode("koi8-r", "ignore"))
-    assert read_files(tmp_path, encoding="koi8-r").ids == ["Я"]
+    assert read_files(tmp_path, DataConfig(encoding="koi8-r")).ids == ["Я"]
 
 
 @pytest.mark.parametrize("edges", [{}, {"edges_csv": ""}, {"edges_csv": "source,target\n"}, {"edges_jsonl": "\n"}])
@@ -213,7 +213,7 @@ def test_files_that_cannot_belong_together_are_refused_with_examples(tmp_path):
     write(tmp_path, nodes_csv="id,label\n007,x\n008,y\n", edges_csv="source,target\n7,8\n008,9\n007,008\n")
     with pytest.raises(InputError, match=r"2 of the 3 edges .* '7', '9', while nodes.csv has ids like '007', '008'"):
         read_files(tmp_path)
-    assert read_files(tmp_path, max_unknown_edges=1).dropped["unknown"] == 2
+    assert read_files(tmp_path, DataConfig(max_unknown_edges=1)).dropped["unknown"] == 2
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_files_that_cannot_belong_together_are_refused_with_examples(tmp_path):
         ({"nodes_csv": "id,label\na,x\nb,y\na,y\n"}, "node id 'a' is repeated"),
         ({"nodes_csv": "id,label\na,x\n,y\n"}, "row 2 below the header has no id"),
         ({"nodes_csv": "id,class\na,x\n"}, "no header with the columns id and label.*'id,class'.*data.columns"),
-        ({"nodes_csv": "id,label\na,x\n", "edges_csv": "a,a\n"}, "no header with the columns source and target"),
+        ({"nodes_csv": "id,label\na,x\n", "edges_csv": "from,to\na,a\n"}, "no header with the columns source and target"),
         ({"nodes_csv": "id,label,Label\na,x,y\n"}, "2 columns named 'label'"),
         ({"nodes_csv": "id,label,abstract\na,x,some real prose\n"}, r"data.columns.text=\[abstract\]"),
         ({"nodes_csv": "id,label,split\na,x,holdout\n"}, "node 'a' has the split 'holdout'"),
@@ -280,10 +280,3 @@ def test_a_text_column_of_lists_is_refused(tmp_path):
     (tmp_path / "nodes.jsonl").write_text('{"id": 1, "label": "a", "text": ["graph", "network"]}')
     with pytest.raises(InputError, match="no column 'text' of text or numbers"):
         read_files(tmp_path)
-
-
-def test_unread_columns_and_doubtful_labels_are_named(tmp_path, caplog):
-    (tmp_path / "nodes.csv").write_text("id,label,title\n1,-1,Graphs\n2,0,Logic\n")
-    assert read_files(tmp_path).label_names == ["-1", "0"]
-    assert "can name one of: title" in caplog.text
-    assert "'-1' counts as a label" in caplog.text

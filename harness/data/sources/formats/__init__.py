@@ -1,0 +1,1 @@
+"""The formats of a table. Each is read as columns of text."""
