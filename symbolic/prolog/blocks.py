@@ -12,7 +12,9 @@ from symbolic.prolog import fact_scanner, scanner
 from symbolic.prolog.clauses import NONE, ClauseReader, Extras
 from symbolic.prolog.directives import InForce
 from symbolic.prolog.fact_scanner import CITED_END, LABEL, POSITION, SPLIT, TERM_END
+from symbolic.prolog.operators import NO_SEPARATOR, OPERATORS
 from symbolic.prolog.syntax import SyntaxProblem, excerpt, scan, symbols_of
+from symbolic.prolog.tokens import clause_tokens
 from symbolic.terms import TermStore
 
 SPLITS = {"tr": TRAIN, "va": VALID, "te": TEST, NONE: UNASSIGNED}
@@ -62,6 +64,12 @@ def _parse(data: bytes, is_last: bool, in_force: InForce) -> Block:
     if unfinished and is_last:
         raise SyntaxProblem("this comment is never closed", data.index(b"/*", done))
 
+    if not data.isascii() and _hides_an_operator(data, space):
+        reader = ClauseReader(data, deepcopy(in_force))
+        start: int | None = 0
+        while start is not None and start < done:
+            start = reader.read(scanner.skip_layout(text, start))
+
     line_ends = np.flatnonzero(text == ord("\n"))
     if any(fact for _, _, fact in reader.rewritten):
         rows, cited, terms, *_ = parse_block(reader.canonical(done), True, InForce())
@@ -100,9 +108,17 @@ def _scan(
         start = end
 
 
+def _hides_an_operator(data: bytes, space: scanner.Workspace) -> bool:
+    """The kernels take all that isn't ASCII for letters, so to them `table€`, which is table(€), is one word."""
+    spelled = (data[start:end] for start, end in space.tokens[len(scanner.LIST_SYMBOLS) : space.counts[1]].tolist())
+    words = (word for word in spelled if not word.isascii() and word[0] not in b"'\"")
+    parts = (part.text for word in words for part in clause_tokens(word + b".", 0, len(word) + 1)[:-1])
+    return any((part, 1) in OPERATORS or (part, 2) in OPERATORS for part in parts)
+
+
 def _clearer(other: SyntaxProblem, problem: int, position: int) -> SyntaxProblem:
-    """Where the kernel stopped at the very same place outside the term, it can say which argument was due."""
-    if other.position == position and problem in (scanner.NO_COMMA, scanner.NO_LIST, scanner.NO_END):
+    """Where the kernel stopped at the very same place after the term, it can say better what was due."""
+    if (str(other), other.position) == (NO_SEPARATOR, position) and problem in (scanner.NO_LIST, scanner.NO_END):
         return SyntaxProblem(scanner.PROBLEMS[problem], position)
     return other
 

@@ -36,7 +36,7 @@ OPERATORS = {
 }
 CELL, NIL = LIST_SYMBOLS
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_NO_SEPARATOR = "expected ',', an operator or a closing bracket"
+NO_SEPARATOR = "expected ',', an operator or a closing bracket"
 
 
 class Tree(NamedTuple):
@@ -91,7 +91,7 @@ class Parser:
 
     def _begin(self, token: Token) -> Tree | None:
         """Take the first token of a term. Return the term, if that is all of it."""
-        if token.kind == "end" or (token.kind == "mark" and token.text not in _CLOSERS):
+        if not _may_begin_term(token):
             raise SyntaxProblem("expected a term", token.start)
         following = self.unread[-1]
         is_empty_pair = token.text + following.text in (NIL, "{}")
@@ -111,11 +111,14 @@ class Parser:
         return None
 
     def _operand_follows(self) -> bool:
+        """Tell a prefix operator from the same name as an atom, as in `f(-)` and `- = a`."""
         token = self.unread[-1]
-        if token.kind in ("mark", "end"):
-            return token.text in _CLOSERS
-        only_infix = (token.text, 2) in OPERATORS and (token.text, 1) not in OPERATORS
-        return not only_infix or _opens_arguments(token, self.unread[-2])
+        if not _may_begin_term(token):
+            return False
+        after = self.unread[-2]
+        is_infix = (token.text, 2) in OPERATORS and (token.text, 1) not in OPERATORS
+        has_right_operand = _may_begin_term(after) and (after.text, 2) not in OPERATORS
+        return not (is_infix and has_right_operand) or _opens_arguments(token, after)
 
     def _go_on(self, term: Tree, token: Token) -> Tree | None:
         """Take the token after a term. Return the larger term that it ends, if any."""
@@ -133,7 +136,7 @@ class Parser:
             bracket.has_tail = token.text == "|"
             return None
         if token.kind == "end" or (token.text, 2) not in OPERATORS:
-            raise SyntaxProblem(_NO_SEPARATOR, token.start)
+            raise SyntaxProblem(NO_SEPARATOR, token.start)
         priority, kind = OPERATORS[token.text, 2]
         term = _applied(bracket.waiting, term, up_to=priority - (kind[0] == "x"))
         if bracket.waiting and priority > bracket.waiting[-1].most_on_right:
@@ -146,6 +149,10 @@ class Parser:
         priority, kind = OPERATORS[operator]
         self.used.add(operator)
         self.brackets[-1].waiting.append(_Waiting(token, left, priority, priority - (kind[-1] == "x")))
+
+
+def _may_begin_term(token: Token) -> bool:
+    return token.kind not in ("mark", "end") or token.text in _CLOSERS
 
 
 def _opens_arguments(name: Token, following: Token) -> bool:

@@ -47,7 +47,10 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
 
         return read_fact_graph(_required(path, "facts", "a .pro or .pro.gz file"))
     from harness.data.sources.files import read_files
+    from harness.data.sources.graph_files.reading import GRAPH_FILE, read_graph_file
 
+    if path and GRAPH_FILE.fullmatch(path.name) and not path.is_dir():
+        return read_graph_file(path, data)
     folder = _required(path, "files", "a folder with nodes.* and edges.*")
     return read_files(folder, data)
 

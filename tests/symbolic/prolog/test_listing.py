@@ -31,21 +31,20 @@ def random_term(rng, depth):
     return Term.of(name, *args), f"{quote(name)}({','.join(texts)})"
 
 
-def terms_after_listing(folder, seed, count, locale):
+def terms_after_listing(folder, seed, count):
     rng = random.Random(seed)
     terms, texts = zip(*(random_term(rng, rng.randint(1, 4)) for _ in range(count)), strict=True)
     lines = [f"at({node},tr,0,{text},[{node // 2}]).\n" for node, text in enumerate(texts)]
     (folder / "given.pl").write_text(":- encoding(utf8).\n:- dynamic at/5.\n" + "".join(lines), encoding="utf-8")
     command = ["swipl", "-q", "-g", "listing(at/5)", "-t", "halt", "given.pl"]
-    run = subprocess.run(command, cwd=folder, capture_output=True, env=os.environ | {"LC_ALL": locale}, check=True)
+    run = subprocess.run(command, cwd=folder, capture_output=True, env=os.environ | {"LC_ALL": "C.UTF-8"}, timeout=20)
     (folder / "listed.pro").write_bytes(run.stdout)
     return list(terms), list(read_facts(folder / "listed.pro").terms)
 
 
-@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
-def test_random_terms_survive_the_real_listing(tmp_path, locale):
+def test_random_terms_survive_the_real_listing(tmp_path):
     require(shutil.which("swipl"), "swipl")
-    given, read = terms_after_listing(tmp_path, 0, 400, locale)
+    given, read = terms_after_listing(tmp_path, 0, 400)
     assert read == given
 
 
@@ -66,10 +65,20 @@ def read(request, tmp_path, monkeypatch):
     return read_text
 
 
+@pytest.mark.parametrize(
+    ("listed", "meant"),
+    [("f((table€), ²is($))", "f(table('€'),is('²','$'))"), (r"f(caf\u00E9, a-\u00E9)", "f(café,-(a,é))")],
+    ids=["no space beside a sign", "a locale without the letter"],
+)
+def test_characters_beyond_ascii(read, listed, meant):
+    assert read(f"at(1,tr,0,{listed},[]).\nat(2,tr,0,é,[]).\n").terms[0] == parse_term(meant)
+
+
 def test_operators_layout_and_modules(read):
     found = read(
         "#!/usr/bin/env swipl\r\n:- dynamic\r\n  at/5.\r\n"
-        "at(1, tr, 0,\r\n   f((dynamic graph), - 1, -1, a-b-c, a:b:c, % a stop. \r\n     (a, b), {a}, [a|b]),\r\n [-2]).\r\n"
+        "at(1, tr, 0,\r\n   f((dynamic graph), - 1, -1, a-b-c, a:b:c, % a stop. \r\n"
+        "     (a, b), {a}, [a|b]),\r\n [-2]).\r\n"
         "papers:at(-2, te, 1, g, [1]). at(3,te,1,h,[1]).\r\n"
     )
     term = "f(dynamic(graph),-(1),-1,-(-(a,b),c),:(a,:(b,c)),','(a,b),'{}'(a),'[|]'(a,b))"

@@ -1,0 +1,1 @@
+"""GraphML and GML, each read as a table of nodes and a table of edges."""
