@@ -51,7 +51,7 @@ class InForce:
                 self._set(_name(args[0]), args[1], spelled)
             for declared in args[1].as_list()[0] if name == "module" and len(args) > 1 else [goal]:
                 if _name(declared) == "op" and len(declared.args) == 3:
-                    self._declare(*declared.args, spelled)
+                    self._declare(declared, spelled)
 
     def may_change(self, text: bytes) -> bool:
         """Tell quickly whether facts without operators need a look at their tokens."""
@@ -80,7 +80,8 @@ class InForce:
         elif not self.conditions:
             self.settings.pop(name, None)
 
-    def _declare(self, priority: Tree, kind: Tree, names: Tree, spelled: str) -> None:
+    def _declare(self, declaration: Tree, spelled: str) -> None:
+        priority, kind, names = declaration.args
         for name in names.unqualified().as_list()[0] or [names]:
             operator = (_name(name.unqualified()), 2 if len(_name(kind)) == 3 else 1)
             if tuple(map(str, OPERATORS.get(operator, ()))) != (_name(priority), _name(kind)):

@@ -33,7 +33,7 @@ def edges_of(
     if not facts:
         return clean_typed_edges(sources, targets, len(ids))
     numbers = {name: number for number, name in enumerate(ids)}
-    ends = np.array([[numbers.get(fact[end], -1) for fact in facts] for end in (1, 2)])
+    ends = np.array([(numbers.get(source, -1), numbers.get(target, -1)) for _, source, target, _, _ in facts]).T
     pairs, listed = ends[0] * len(ids) + ends[1], sources * len(ids) + targets
     is_known = ends.min(axis=0) >= 0
     for stray in np.flatnonzero(is_known & ~np.isin(pairs, listed[targets >= 0]))[:1]:

@@ -15,7 +15,7 @@ from symbolic.prolog.stretches import MAX_CLAUSE_BYTES, UNREADABLE, opener
 
 _PLAIN_VERSION = 1  # at/5 alone
 _TYPED_VERSION = 2  # node_type/2 or edge/4 as well
-_NOTE = re.compile(rb"% termvote (\{.*)")
+_NOTE = re.compile(rb"% termvote (\{[^\r]*)")
 
 
 def read_fact_graph(path: Path) -> Graph:

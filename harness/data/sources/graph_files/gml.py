@@ -74,10 +74,11 @@ def _record(element: Any, keys: dict[str, str], elements: Elements, path: Path) 
         raise InputError(f"{path} has a node or an edge without [ … ]")
     record: Record = {}
     for key, value in element.items():
+        name = keys.get(str(key), str(key))
         if isinstance(value, str) or value in ([], ()):  # NetworkX makes these two of the text "[]" and "()"
-            record[keys.get(key, key)] = str(value)
+            record[name] = str(value)
         elif key.lower() not in _DRAWING:
-            elements.nested.add(keys.get(key, key))
+            elements.nested.add(name)
     elements.records.append(record)
     return record
 
