@@ -5,19 +5,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from harness.data.graph import Graph, join_texts
+from harness.data.graph import Graph
 from harness.data.sources.columns.edges import read_edges
 from harness.data.sources.columns.features import OtherColumns, read_categories, read_features
 from harness.data.sources.columns.ids import read_ids
 from harness.data.sources.columns.numbers import DECIMAL_MARKS
 from harness.data.sources.columns.splits import read_split
-from harness.data.sources.columns.text import is_prose, text_names
+from harness.data.sources.columns.text import is_prose, read_texts, text_names
 from harness.data.sources.config import DataConfig
 from harness.data.sources.folder import find_tables
 from harness.data.sources.formats.reading import read_table
 from harness.data.sources.labels import read_labels
 from harness.data.sources.tables import TableFile, listed, plain_name
-from symbolic.content.columns import Numbers
 from symbolic.core.errors import InputError, require_choice
 
 
@@ -40,7 +39,10 @@ def read_files(path: str | Path, data: DataConfig | None = None) -> Graph:
 def graph_from_tables(
     name: str, nodes: TableFile, edges: list[TableFile], data: DataConfig, undirected: bool = False
 ) -> Graph:
-    """Build a graph from tables of text cells. `undirected` says that each edge stands for both directions."""
+    """Build a graph from tables of text cells. `undirected` says that each edge stands for both directions.
+
+    This uses `nodes` up: the cells of its number features are dropped.
+    """
     if data.decimal is not None:
         require_choice("data.decimal", data.decimal, DECIMAL_MARKS)
     columns = data.columns
@@ -57,14 +59,14 @@ def graph_from_tables(
     text_cells = [nodes[name] for name in texts]
     type_name = nodes.optional(columns.node_type, "type", [*taken, *texts])
     _refuse_second_role("node_type", [type_name] if type_name else [], roles)
-    features, feature_account = read_features(nodes, data)
+    node_types = read_categories(nodes[type_name]) if type_name else None
     graph_edges, edge_account = read_edges(edges, nodes, data, undirected)
+    features, feature_account = read_features(nodes, data)
 
     uses = {"ids": [id_name], "labels": [label_name], "text": texts, "the split": split_names}
     uses["types"] = [type_name] if type_name else []
     how = ", ".join(f"{use} from {' and '.join(names)}" for use, names in uses.items() if names)
-    numbers = [name for name, column in features.items() if isinstance(column, Numbers)]
-    others = nodes.unused([*roles, *texts, *numbers])
+    others = nodes.unused([*roles, *texts])
     return Graph(
         name=name,
         ids=ids,
@@ -72,12 +74,12 @@ def graph_from_tables(
         labels=labels,
         label_names=label_names,
         split=split,
-        load_texts=(lambda: join_texts(*(cells.to_pylist() for cells in text_cells))) if texts else None,
+        load_texts=(lambda: read_texts(text_cells)) if texts else None,
         feature_columns=features,
-        node_types=read_categories(nodes[type_name]) if type_name else None,
+        node_types=node_types,
         columns=OtherColumns(replace(nodes, names=list(others), cells=list(others.values())), data),
         account=[
-            f"Nodes: {len(ids):,} rows of {nodes.path.name}, with {how}.",
+            f"Nodes: {len(ids):,} in {nodes.path.name}, with {how}.",
             *nodes.notes,
             *label_account,
             *feature_account,

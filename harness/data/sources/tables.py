@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,6 +47,10 @@ class TableFile:
             )
         return self.cells[self.names.index(plain_name(name))]
 
+    def drop(self, name: str) -> None:
+        place = self.names.index(plain_name(name))
+        del self.names[place], self.cells[place]
+
     def optional(self, setting: str | None, usual: str, taken: Iterable[str | None] = ()) -> str | None:
         """Return the column that a setting names, or else the usual one, if it is there and has no other use."""
         if setting is not None:
@@ -68,7 +73,10 @@ def is_turned_off(setting: str | None) -> bool:
 
 
 def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_trim_whitespace(cells.fill_null(""))
+    cells = cells.fill_null("") if cells.null_count else cells
+    # Ten times quicker than trimming. As a signed byte, anything but visible ASCII is at most a space.
+    letters = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in cells.chunks)
+    return pc.utf8_trim_whitespace(cells) if any((some <= ord(" ")).any() for some in letters) else cells
 
 
 def is_filled(cells: pa.ChunkedArray) -> bool:

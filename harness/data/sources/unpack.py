@@ -1,6 +1,7 @@
 """A file's bytes, unpacked as its suffix says, and never past the limit."""
 
 import bz2
+import copy
 import gzip
 import lzma
 import zipfile
@@ -44,13 +45,25 @@ def read_bytes(path: Path) -> bytes:
 def checked_archive(path: Path, content: IO[bytes] | None = None) -> zipfile.ZipFile:
     """Open a zip archive, such as an .xlsx or an .npz, whose members together are within the limit.
 
-    zipfile stops at the size that a member declares, but only deflate lets it stop in the middle of a block.
+    Only deflate lets zipfile unpack a chunk at a time, so other methods are refused.
     """
     archive = zipfile.ZipFile(content or path)
     require_within_limit(path, sum(member.file_size for member in archive.infolist()))
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
         raise InputError(f"{path} is not packed with zip's usual method, deflate; unpack it first")
+    for member in archive.infolist():
+        _check_declared_size(archive, member)
     return archive
+
+
+def _check_declared_size(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
+    """`read()` unpacks all of a member before it cuts it to its declared size, so ask first for a byte more."""
+    longer = copy.copy(member)
+    longer.file_size += 1
+    with archive.open(longer) as file:
+        size = sum(map(len, iter(lambda: file.read(_CHUNK_BYTES), b"")))
+    if size > member.file_size:
+        raise zipfile.BadZipFile(f"{member.filename} is longer than the archive says")
 
 
 def _only_member(path: Path) -> IO[bytes]:

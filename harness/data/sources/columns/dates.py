@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.sources.columns.spellings import distinct
+from harness.data.sources.columns.spellings import distinct, quick_cast
 from harness.data.sources.tables import TableFile
 from symbolic.core.errors import InputError
 
@@ -37,6 +37,9 @@ def read_dates(cells: pa.ChunkedArray, name: str, table: TableFile, day_first: b
 
     The order of day and month is `day_first`, or else the one under which more cells are dates.
     """
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):  # Arrow reads ISO's usual forms many times quicker
+        with suppress(pa.ArrowInvalid):
+            return quick_cast(cells, kind).cast(pa.int64()).to_numpy() / 1e6
     spelled, places = distinct(cells)
     likely = np.flatnonzero(pc.match_substring_regex(pa.array(spelled, pa.string()), _STARTS_LIKE_A_DATE))
     dates = [spelled[place] for place in likely]

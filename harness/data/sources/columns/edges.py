@@ -90,7 +90,7 @@ def _read_rows(table: TableFile, nodes: TableFile, data: DataConfig) -> _Rows:
 
     uses = {"direction": direction, "types": kind, "weights": weight}
     how = "".join(f", {use} from {name}" for use, name in uses.items() if name)
-    account = [f"Edges: {ends.shape[1]:,} rows of {table.path.name}, from {source} to {target}{how}.", *table.notes]
+    account = [f"Edges: {ends.shape[1]:,} in {table.path.name}, from {source} to {target}{how}.", *table.notes]
     if others := [*table.unused([source, target, *uses.values()]), *table.nested]:
         account.append(f"Columns of the edges in {table.path.name} that are left out: {listed(others)}.")
     return _Rows(
@@ -133,7 +133,7 @@ def _weights(table: TableFile, name: str, data: DataConfig) -> np.ndarray:
 def _ends(edges: TableFile, nodes: TableFile, data: DataConfig) -> np.ndarray:
     ids = nodes[data.columns.id]
     spelled = [edges[name] for name in (data.columns.source, data.columns.target)]
-    ends = np.stack([node_numbers(names, ids) for names in spelled])
+    ends = node_numbers(pa.chunked_array([*spelled[0].chunks, *spelled[1].chunks]), ids).reshape(2, -1)
     unknown = ends.min(axis=0) < 0
     if unknown.any() and not unknown.all():
         # A join leaves a row with one end for each node without edges, which says nothing against the files.

@@ -13,6 +13,7 @@ from harness.data.sources.columns.numbers import read_numbers
 from harness.data.sources.columns.spellings import (
     NO_NUMBER,
     NO_VALUE,
+    PROBE_ROWS,
     as_boolean,
     distinct,
     one_spelling_each,
@@ -23,11 +24,14 @@ from harness.data.sources.tables import TableFile, listed, plain_name
 from symbolic.content.columns import MISSING, Categories, Column, Numbers
 from symbolic.core.errors import InputError
 
-_PROBE_ROWS = 100  # enough to see that most columns hold no booleans
+_VALUES_PER_STRAY = 10  # beside this many distinct numbers, a word such as `private` is stray however often it comes
 
 
 def read_features(nodes: TableFile, data: DataConfig) -> tuple[dict[str, Column], list[str]]:
-    """Return the columns of `data.columns.features`, and the account's sentences on them."""
+    """Return the columns of `data.columns.features`, and the account's sentences on them.
+
+    Each column of numbers is dropped from `nodes` once it is read, as its text takes up to three times its memory.
+    """
     names = list(dict.fromkeys(map(plain_name, data.columns.features)))
     categories = set(map(plain_name, data.columns.categories))
     if unnamed := sorted(categories - set(names)):
@@ -41,7 +45,10 @@ def read_features(nodes: TableFile, data: DataConfig) -> tuple[dict[str, Column]
             column = Numbers(np.where(endless, np.nan, column.values))
             infinite.append(f"{name} ({endless.sum():,})")
         missing = int((np.isnan(column.values) if isinstance(column, Numbers) else column.codes == MISSING).sum())
-        if missing == len(nodes[name]):
+        is_empty = missing == len(nodes[name])
+        if isinstance(column, Numbers):
+            nodes.drop(name)
+        if is_empty:
             kinds.setdefault("left out as empty", []).append(name)
         else:
             features[name] = column
@@ -74,7 +81,7 @@ def read_column(table: TableFile, name: str, data: DataConfig) -> Column:
 
 def read_booleans(cells: pa.ChunkedArray) -> Categories | None:
     """Return None unless each cell is a boolean, null or empty."""
-    if any(cell and as_boolean(cell) is None for cell in cells[:_PROBE_ROWS].to_pylist()):
+    if any(cell and as_boolean(cell) is None for cell in cells[:PROBE_ROWS].to_pylist()):
         return None
     spelled, places = distinct(cells)
     if any(cell and as_boolean(cell) is None for cell in spelled):
@@ -99,14 +106,16 @@ def _has_leading_zeros(cells: pa.ChunkedArray, values: np.ndarray) -> bool:
 def _is_mostly(values: np.ndarray, cells: pa.ChunkedArray, kind: str, name: str, table: TableFile) -> bool:
     """Return whether the cells were all read. If only most were, the others are mistakes or the column is of codes."""
     read, filled = int((~np.isnan(values)).sum()), len(cells) - cells.null_count
-    if read < filled <= 2 * read:
-        strays = np.flatnonzero(np.isnan(values) & cells.is_valid().to_numpy())
+    if read in (0, filled):
+        return read == filled
+    strays = np.flatnonzero(np.isnan(values) & cells.is_valid().to_numpy())
+    if read >= len(strays) or len(np.unique(values)) > _VALUES_PER_STRAY * len(cells.take(strays).unique()):
         raise InputError(
             f"{table.path}: the column {name!r} holds {kind}, but row {strays[0] + 1} below the header has "
             f"{cells[strays[0]].as_py()[:60]!r} ({len(strays):,} such in all). Correct or empty those cells, "
             f"or set data.columns.categories=[{name}] to read each value as a category"
         )
-    return read == filled
+    return False
 
 
 @dataclass(frozen=True, eq=False)

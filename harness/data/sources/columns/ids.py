@@ -1,7 +1,6 @@
 """The nodes' ids, and finding a node by one."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -18,14 +17,18 @@ _RESPELLABLE = r"^[-+0-9][-+0-9]*[.,eE]|^\+|[^\x00-\x7f]"  # the only ids that `
 
 def read_ids(nodes: TableFile, columns: Columns) -> list[str]:
     cells = nodes[columns.id]
-    ids: list[str] = cells.to_pylist()
-    if not ids:
+    if not len(cells):
         raise InputError(f"{nodes.path} has no nodes")
-    if "" in ids:
-        raise InputError(f"{nodes.path}: row {ids.index('') + 1} below the header has no id")
-    if len(cells.unique()) < len(ids):
-        repeated, times = Counter(ids).most_common(1)[0]
-        raise InputError(f"{nodes.path}: the node id {repeated!r} is repeated ({times} rows); each node needs one row")
+    if (row := pc.index(cells, "").as_py()) >= 0:
+        raise InputError(f"{nodes.path}: row {row + 1} below the header has no id")
+    names, counts = cells.value_counts().flatten()
+    if len(names) < len(cells):
+        most = int(np.argmax(counts))
+        raise InputError(
+            f"{nodes.path}: the node id {names[most].as_py()!r} is repeated ({counts[most]} rows); "
+            "each node needs one row"
+        )
+    ids: list[str] = cells.to_pylist()
     if _TOTAL.fullmatch(ids[-1]) and not nodes[columns.label][-1].as_py() and all(map(str.isdigit, ids[:-1])):
         raise InputError(f"{nodes.path} ends with a row of totals, {ids[-1]!r}; remove it, or if it is a node, move it")
     return ids

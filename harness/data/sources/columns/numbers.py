@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness.data.sources.columns.spellings import PROBE_ROWS, quick_cast
 from harness.data.sources.tables import TableFile
 from symbolic.core.errors import InputError
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 _THOUSANDS = {"point": ", '’", "comma": ". '’"}
 _CURRENCIES = "$€£¥₹"
-_PROBE_ROWS = 100  # Arrow is slow to fail, so a cast is tried on a few cells first
+_WITHOUT_WORDS = r"(?i)^([^\pL:/]|e|inf|inity)+$"  # spares names and times the slow reading
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 is a thousand times more in Berlin
 _SIGNS = ((r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"), ("^[−–]", "-"))  # accountants', SAP's and typographers'
 
@@ -26,11 +27,11 @@ def read_numbers(cells: pa.ChunkedArray, name: str, table: TableFile, decimal: s
     points_may_group = decimal == "comma" or (decimal is None and table.separator == ";")
     if not (points_may_group and _all_fit_either_mark(cells)):
         with suppress(pa.ArrowInvalid):
-            cells[:_PROBE_ROWS].cast(pa.float64())
-            return cells.cast(pa.float64()).to_numpy()
+            return quick_cast(cells, pa.float64()).to_numpy()
 
     encoded = cells.dictionary_encode().combine_chunks()
-    spelled, scale = _bare(encoded.dictionary)
+    likely = np.flatnonzero(pc.match_substring_regex(encoded.dictionary, _WITHOUT_WORDS))
+    spelled, scale = _bare(encoded.dictionary.take(likely))
     readings = {mark: _with_mark(spelled, mark) for mark in ([decimal] if decimal else DECIMAL_MARKS)}
     best, *others = sorted(readings.values(), key=lambda values: np.isnan(values).sum())
     if others and table.separator != "," and not np.isnan(best).all():
@@ -40,14 +41,14 @@ def read_numbers(cells: pa.ChunkedArray, name: str, table: TableFile, decimal: s
                 f"{table.path}: in the column {name!r}, {spelled[differing[0]].as_py()!r} may have a decimal mark or "
                 "a thousands separator. Set data.decimal=point or data.decimal=comma"
             )
-    return np.append(best * scale, np.nan)[encoded.indices.fill_null(-1).to_numpy()]
+    values = np.full(len(encoded.dictionary) + 1, np.nan)  # the last is for the nulls
+    values[likely] = best * scale
+    return values[encoded.indices.fill_null(-1).to_numpy()]
 
 
 def _all_fit_either_mark(cells: pa.ChunkedArray) -> bool:
     pointed = cells.filter(pc.match_substring(cells, "."))
-    grouped = (
-        pc.all(pc.match_substring_regex(some, _EITHER_MARK)).as_py() for some in (pointed[:_PROBE_ROWS], pointed)
-    )
+    grouped = (pc.all(pc.match_substring_regex(some, _EITHER_MARK)).as_py() for some in (pointed[:PROBE_ROWS], pointed))
     return all(grouped)
 
 

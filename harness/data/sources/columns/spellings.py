@@ -35,6 +35,7 @@ MAYBE_NO_VALUE = (
     *("not available", "no label", "(blank)", "?", "??", "???", "-", "--", "–", "—"),
 )
 NO_NUMBER = (*NO_VALUE, *MAYBE_NO_VALUE, ".")  # among numbers there is no doubt; SAS and Stata write a point
+PROBE_ROWS = 100  # enough to rule out most readings of a column, at no cost
 _BOOLEANS = {
     **dict.fromkeys(["true", "t", "yes", "y", "on", "1", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "vero"], True),
     **dict.fromkeys(["false", "f", "no", "n", "off", "0", "falsch", "nein", "faux", "non", "falso"], False),
@@ -71,6 +72,12 @@ def without(cells: pa.ChunkedArray, marks: Iterable[str]) -> pa.ChunkedArray:
     """Return the cells with a null for each of the marks."""
     marked = pc.is_in(cells, pa.array(in_any_case(marks), cells.type))
     return pc.if_else(marked, None, cells) if pc.any(marked).as_py() else cells
+
+
+def quick_cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """Arrow is slow to fail, so try a few cells first."""
+    cells[:PROBE_ROWS].cast(kind)
+    return cells.cast(kind)
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:

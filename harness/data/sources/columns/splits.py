@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+import pyarrow as pa
 
 from harness.data.sources.columns.features import read_booleans
-from harness.data.sources.columns.spellings import NO_NUMBER, distinct, without
+from harness.data.sources.columns.spellings import NO_NUMBER, PROBE_ROWS, distinct, without
 from harness.data.sources.config import DataConfig
-from harness.data.sources.tables import TableFile, is_turned_off, listed
+from harness.data.sources.tables import TableFile, is_turned_off, listed, plain_name
 from symbolic.core.errors import InputError
 from symbolic.method import TEST, TRAIN, UNASSIGNED, VALID
 
@@ -37,6 +38,7 @@ def read_split(
     if column and named is not None and (data.columns.split or not masks):
         return named, [column], reserved
     if not masks:
+        _refuse_an_unnamed_split(nodes, [*taken, *map(plain_name, data.columns.features)])
         return None, [], reserved
     chosen = _of_fold(nodes, masks, data.fold)
     masked = _from_masks(nodes, chosen, ids)
@@ -58,6 +60,19 @@ def _from_names(nodes: TableFile, column: str, ids: list[str]) -> np.ndarray | N
             raise InputError(f"{nodes.path}: node {node!r} has the split {name!r}; use train, valid or test")
     parts = np.array([SPLIT_NAMES.get(name.lower(), UNASSIGNED) for name in names], np.int8)
     return parts[places] if any(names) else None
+
+
+def _refuse_an_unnamed_split(nodes: TableFile, taken: Collection[str]) -> None:
+    for name, cells in nodes.unused(taken).items():
+        if _words(cells[:PROBE_ROWS]) <= SPLIT_NAMES.keys() and {"train"} <= _words(cells) <= SPLIT_NAMES.keys():
+            raise InputError(
+                f"{nodes.path}: the column {name!r} looks like a split. Set data.columns.split={name} to use it, "
+                "or data.columns.split=none"
+            )
+
+
+def _words(cells: pa.ChunkedArray) -> set[str]:
+    return {cell.lower() for cell in cells.unique().to_pylist() if cell}
 
 
 def _mask_columns(nodes: TableFile, taken: Collection[str | None]) -> list[str]:

@@ -1,11 +1,14 @@
 """Which columns hold the nodes' text."""
 
+import re
+import unicodedata
 from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness.data.graph import join_texts
 from harness.data.sources.columns.spellings import NO_NUMBER, without
 from harness.data.sources.config import Columns, as_list
 from harness.data.sources.tables import TableFile, plain_name
@@ -14,6 +17,7 @@ from symbolic.core.errors import InputError
 _SAMPLED_ROWS = 1000
 _PROSE_WORDS = 2  # a cell of prose has this many words after its first, on average; a name or a date has fewer
 _NEXT_WORD = r"\s\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"  # those scripts have no spaces
+_TEXT_IN_LISTS = re.compile(r"(^|[._])(text|abstract|body|content|description|paragraph|section|sentence|token)s?$")
 _NEARLY_EMPTY = 0.1  # a column `text` that is filled in fewer rows than this may be the wrong one
 
 
@@ -28,7 +32,18 @@ def text_names(nodes: TableFile, columns: Columns, taken: Collection[str | None]
         if prose:
             lack = "has little or nothing in its column 'text'" if "text" in nodes else "has no column 'text'"
             raise InputError(f"{nodes.path} {lack}; set data.columns.text=[{','.join(prose)}], or [] to use no text")
+        if lists := [name for name in nodes.nested if _TEXT_IN_LISTS.search(name)]:
+            raise InputError(
+                f"{nodes.path}: the column {lists[0]!r} holds lists; join each into one text, "
+                "or set data.columns.text=[] to use no text"
+            )
     return ["text"] if "text" in nodes else []
+
+
+def read_texts(columns: list[pa.ChunkedArray]) -> list[str]:
+    """Join each node's cells, in NFC, so that an accent gives one word whichever system saved it."""
+    texts = join_texts(*(cells.to_pylist() for cells in columns))
+    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 def is_prose(cells: pa.ChunkedArray) -> bool:

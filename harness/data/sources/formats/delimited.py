@@ -1,81 +1,67 @@
-"""CSV and its kin. No dialect is sniffed: the separator is the one that cuts the header into the expected names."""
+"""The rows of a delimited file, which Arrow cuts into cells."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import NamedTemporaryFile
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from harness.data.sources.formats.headers import SPACES, Header, find_header, first_line
 from harness.data.sources.formats.quotes import standard_quotes, unquoted
-from harness.data.sources.tables import TITLE_ROWS, TableFile, no_header, plain_name, trimmed
+from harness.data.sources.tables import TableFile, no_header, trimmed
 from symbolic.core.errors import InputError
 
-SEPARATORS = ("\t", ",", ";", "|")
-SPACES = " "  # as a separator, any run of spaces and tabs
 MAX_ROW_BYTES = 16_000_000  # Arrow needs a block to hold a row, and this holds a long book
-_MAX_HEADER_BYTES = 1_000_000  # the names of some 100,000 columns
 
 
-class Header(NamedTuple):
-    names: list[str]
-    separator: str
-    end: int  # where the rows start, in bytes
+@dataclass(frozen=True)
+class Rows:
+    """What is below a header. It waits in a temporary file, so that text and cells are never in memory together."""
+
+    path: Path
+    header: Header
+    text: IO[bytes]
+    first_row: int
+    quotes: bool  # whether any cell is in quotes
+    stray_quotes: bool  # then all quotes are plain text
+    comment: re.Pattern[bytes] | None
+    notes: Sequence[str] = ()
 
 
-def read_delimited(path: Path, content: bytes, keys: Sequence[str]) -> TableFile:
+def find_rows(path: Path, content: bytes, keys: Sequence[str]) -> Rows:
     header = find_header(content, keys)
     if header is None:
         raise no_header(path, keys, first_line(content))
-    return read_rows(path, content, header)
+    return rows_below(path, content, header)
 
 
-def first_line(content: bytes) -> str:
-    line = re.search(rb"\S[^\n]{0,10000}", content)
-    return line[0].decode(errors="replace").strip() if line else ""
-
-
-def find_header(content: bytes, keys: Sequence[str]) -> Header | None:
-    """Return the first row that has all the keys. Spaces come last, as a title or a comment may have those words."""
-    headers = [row for separator in SEPARATORS for row in top_rows(content, separator) if set(keys) <= set(row.names)]
-    spaced = (row for row in top_rows(content, SPACES) if set(keys) <= set(row.names) and row.names[0][:1] not in "#%")
-    return min(headers, key=lambda header: header.end) if headers else next(spaced, None)
-
-
-def top_rows(content: bytes, separator: str) -> Iterator[Header]:
-    file = io.BytesIO(content[:_MAX_HEADER_BYTES])
-    lines = (line.decode(errors="replace") for line in file)
-    with suppress(csv.Error):  # a cell too long for a header
-        for cells in islice(split_lines(lines, separator), TITLE_ROWS):
-            yield Header([plain_name(cell) for cell in cells], separator, file.tell())
-
-
-def split_lines(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
-    if separator == SPACES:
-        lines = (" ".join(line.split()) for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def read_rows(path: Path, content: bytes, header: Header, comment: re.Pattern[bytes] | None = None) -> TableFile:
-    """Read what is below the header. A row of the wrong length is refused, unless it is a comment or empty."""
-    first_row = content.count(b"\n", 0, header.end) + 1
+def rows_below(path: Path, content: bytes, header: Header, comment: re.Pattern[bytes] | None = None) -> Rows:
     body = memoryview(content)[header.end :]
     if header.separator == SPACES:
         body = memoryview(_single_spaced(bytes(body)))
-    quoted = standard_quotes(body, header.separator) if b'"' in content else body
-    if quoted is None:
-        cells = [unquoted(column) for column in _parse(path, body, header, first_row, comment, quotes=False)]
-    else:
-        cells = _parse(path, quoted, header, first_row, comment, quotes=True)
-        if header.separator == "\t" and b'"' in content:
-            _refuse_swallowed_rows(path, body, header, cells)
-    return TableFile(path, header.names, cells, separator=header.separator)
+    has_quotes = content.find(b'"', header.end) >= 0
+    standard = standard_quotes(body, header.separator) if has_quotes else body
+    text = NamedTemporaryFile()  # noqa: SIM115 - `read_rows` closes it
+    text.writelines([b"\n", body if standard is None else standard, b"\n"])  # Arrow refuses a file without a line
+    text.flush()
+    first_row = content.count(b"\n", 0, header.end) + 1
+    return Rows(path, header, text, first_row, has_quotes and standard is not None, standard is None, comment)
+
+
+def read_rows(rows: Rows) -> TableFile:
+    """A row of the wrong length is refused, unless it is a comment or empty."""
+    with rows.text:
+        cells = _parse(rows)
+        if rows.quotes and rows.header.separator == "\t":
+            _refuse_swallowed_rows(rows, cells)
+    if rows.stray_quotes:
+        cells = [unquoted(column) for column in cells]
+    return TableFile(rows.path, rows.header.names, cells, separator=rows.header.separator, notes=rows.notes)
 
 
 def _single_spaced(content: bytes) -> bytes:
@@ -85,64 +71,59 @@ def _single_spaced(content: bytes) -> bytes:
     return content.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
 
 
-def _parse(
-    path: Path, body: memoryview, header: Header, first_row: int, comment: re.Pattern[bytes] | None, quotes: bool
-) -> list[pa.ChunkedArray]:
-    places = [str(place) for place in range(len(header.names))]
-    if not re.search(rb"\S", body):
-        return [pa.chunked_array([], pa.string()) for _ in places]
+def _parse(rows: Rows) -> list[pa.ChunkedArray]:
+    places, separator = [str(place) for place in range(len(rows.header.names))], rows.header.separator
     broken: list[pyarrow.csv.InvalidRow] = []
 
     def judge(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.strip(f" \t{header.separator}") or (comment and comment.match(row.text.encode())):
+        if not row.text.strip(f" \t{separator}") or (rows.comment and rows.comment.match(row.text.encode())):
             return "skip"
         broken.append(row)
         return "error"
 
     try:
         cells = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
+            rows.text.name,
             pyarrow.csv.ReadOptions(column_names=places, block_size=MAX_ROW_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter=header.separator,
-                quote_char=quotes and '"',
-                newlines_in_values=quotes,
+                delimiter=separator,
+                quote_char='"' if rows.quotes else False,
+                newlines_in_values=rows.quotes,
                 invalid_row_handler=judge,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string()), check_utf8=False),
         ).columns
     except pa.ArrowInvalid:
-        if not broken:
-            raise InputError(f"{path} has a row of more than {MAX_ROW_BYTES:,} bytes") from None
-        raise _wrong_length(path, bytes(body), broken[0], first_row, quotes) from None
+        if broken:
+            raise _wrong_length(rows, broken[0]) from None
+        raise InputError(f"{rows.path} has a row of more than {MAX_ROW_BYTES:,} bytes") from None
     for place, column in enumerate(cells):  # in place, so that a large table is never held twice
         cells[place] = trimmed(column)
     return cells
 
 
-def _wrong_length(path: Path, body: bytes, row: pyarrow.csv.InvalidRow, first_row: int, quotes: bool) -> InputError:
-    line = first_row + body.count(b"\n", 0, (b"\n" + body + b"\n").find(f"\n{row.text}\n".encode()))
-    message = (
-        f"{path}, row {line}: {row.actual_columns} cells where the table has {row.expected_columns}, "
-        f"in {row.text[:80]!r}. Quote any text that holds the separator or a line break"
+def _wrong_length(rows: Rows, row: pyarrow.csv.InvalidRow) -> InputError:
+    rows.text.seek(0)
+    text = rows.text.read()
+    line = rows.first_row + text.count(b"\n", 0, max(text.find(f"\n{row.text}\n".encode()), 0))
+    return InputError(
+        f"{rows.path}, row {line}: the table has {row.expected_columns} columns, and {row.text[:80]!r} has "
+        f"{row.actual_columns}. Quote any text that holds the separator or a line break"
+        + (", close every quote, and double a quote inside quotes" if rows.stray_quotes else "")
     )
-    if not quotes:
-        message += ", close every quote, and double a quote inside quotes"
-    return InputError(message)
 
 
-def _refuse_swallowed_rows(path: Path, body: memoryview, header: Header, cells: list[pa.ChunkedArray]) -> None:
+def _refuse_swallowed_rows(rows: Rows, cells: list[pa.ChunkedArray]) -> None:
     """In a TSV without quoting, a text that opens with " and a later one that ends with it look like one cell."""
-    spanning = pa.chunked_array(
-        [chunk for column in cells for chunk in column.filter(pc.match_substring(column, "\n")).chunks], pa.string()
-    )
-    if not len(spanning):
+    spanning = (column.filter(pc.match_substring(column, "\n")) for column in cells)
+    example = next((column[0].as_py() for column in spanning if len(column)), None)
+    if example is None:
         return
     try:
-        _parse(path, body, header, first_row=1, comment=None, quotes=False)
+        _parse(replace(rows, quotes=False))
     except InputError:
         return
     raise InputError(
-        f"{path} is ambiguous: the quote that opens {spanning[0].as_py()[:40]!r} may be part of that text, "
+        f"{rows.path} is ambiguous: the quote that opens {example[:40]!r} may be part of that text, "
         "or may enclose the next lines. Save it as CSV, JSON Lines or Parquet"
     )

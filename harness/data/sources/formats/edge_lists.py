@@ -9,38 +9,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.data.sources.columns.ids import node_numbers
-from harness.data.sources.formats.delimited import (
-    SEPARATORS,
-    SPACES,
-    Header,
-    find_header,
-    first_line,
-    read_rows,
-    split_lines,
-)
-from harness.data.sources.tables import TableFile, listed, no_header, plain_name
+from harness.data.sources.formats.delimited import Rows, rows_below
+from harness.data.sources.formats.headers import SEPARATORS, SPACES, Header, find_header, first_line, split_lines
+from harness.data.sources.tables import listed, no_header, plain_name
 
 _USUAL_KEYS = ["source", "target"]
 _ENDS = {
     "source": re.compile(r"(from|source|src)[ _]?(node)?[ _]?(id)?|u"),
     "target": re.compile(r"(to|target|dst|dest|destination)[ _]?(node)?[ _]?(id)?|v"),
 }
+_MAX_COMMENT_BYTES = 100_000  # far more than any preamble
 _NETWORKX_WEIGHT = re.compile(rb"\{(?:'weight': ([^,{}\n]+))?\}$", re.M)
 
 
-def read_edge_list(path: Path, content: bytes, keys: Sequence[str], ids: pa.ChunkedArray) -> TableFile:
+def find_edge_rows(path: Path, content: bytes, keys: Sequence[str], ids: pa.ChunkedArray) -> Rows:
     comment = _comment_pattern(ids)
     header = find_header(content, keys)
     if header and (header.names[0] not in keys or b'"' in content):
-        return read_rows(path, content, header, comment)  # here # may also start a cell, or a line of its text
+        return rows_below(path, content, header, comment)  # here # may also start a cell, or a line of its text
     rows = comment.sub(b"", content) if b"#" in content or b"%" in content else content
     if header := find_header(rows, keys):
-        return read_rows(path, rows, header)
+        return rows_below(path, rows, header)
     if not rows.strip():
-        return TableFile(path, [], [])
+        return rows_below(path, b"", Header(list(keys), ",", 0))
 
-    if b"{'" in rows or b"{}" in rows:  # an edge without a weight weighs 1
-        rows = _NETWORKX_WEIGHT.sub(lambda found: found[1] or b"1", rows) if b"{'" in rows else rows.replace(b"{}", b"")
+    rows = _without_braces(rows)
     line = first_line(rows)
     separator = _separator(line, ids)
     if separator is None:
@@ -51,7 +44,14 @@ def read_edge_list(path: Path, content: bytes, keys: Sequence[str], ids: pa.Chun
         raise no_header(path, keys, line)
     names = names or [*keys, "weight", *(f"column {place + 1}" for place in range(3, width))][:width]
     note = f"{path.name} has no header row, so its columns are read as {listed(filter(None, names))}."
-    return replace(read_rows(path, rows, Header(names, separator, 0)), notes=[note])
+    return replace(rows_below(path, rows, Header(names, separator, 0)), notes=[note])
+
+
+def _without_braces(rows: bytes) -> bytes:
+    """NetworkX ends each row with `{}` or `{'weight': 0.5}`. Beside weights, an edge without one weighs 1."""
+    if b"{'weight': " in rows:
+        return _NETWORKX_WEIGHT.sub(lambda found: found[1] or b"1", rows)
+    return rows.replace(b" {}", b"")
 
 
 def _comment_pattern(ids: pa.ChunkedArray) -> re.Pattern[bytes]:
@@ -62,7 +62,7 @@ def _comment_pattern(ids: pa.ChunkedArray) -> re.Pattern[bytes]:
 
 def _top_comments(content: bytes, comment: re.Pattern[bytes]) -> list[str]:
     """Return the comments above the first edge, without their marks."""
-    top = re.match(rb"(?:\n|%b)*" % comment.pattern, content[:100_000], re.M)
+    top = re.match(rb"(?:\n|%b)*" % comment.pattern, content[:_MAX_COMMENT_BYTES], re.M)
     return [line.lstrip("#% \t") for line in top[0].decode(errors="replace").splitlines()] if top else []
 
 

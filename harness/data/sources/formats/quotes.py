@@ -17,7 +17,7 @@ def standard_quotes(body: memoryview, separator: str) -> memoryview | None:
     # Spark writes \" and \\, and people type a space before a quote.
     unescaped = re.sub(rb'\\(["\\])', lambda escape: b'""' if escape[1] == b'"' else b"\\", body)
     unpadded = re.sub(rf"(?<![^{separator}\n]) *({_QUOTED})".encode(), rb"\1", bytes(body))
-    return next((rows for rows in map(memoryview, (unescaped, unpadded)) if _is_standard(rows, separator)), None)
+    return next((memoryview(rows) for rows in (unescaped, unpadded) if _is_standard(rows, separator)), None)
 
 
 def unquoted(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -26,7 +26,7 @@ def unquoted(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells if pc.any(pc.match_substring(bare, '"')).as_py() else bare
 
 
-def _is_standard(body: memoryview, separator: str) -> bool:
+def _is_standard(body: bytes | memoryview, separator: str) -> bool:
     cell = rf'(?:{_QUOTED} *| *(?:[^ "{separator}\n][^{separator}\n]*)?)'
     rows = rf"\A(?:{cell}[{separator}\n])*{cell}\z"
     return bool(pc.match_substring_regex(as_one_cell(body, pa.large_binary()), rows)[0].as_py())

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.sources.formats.delimited import read_delimited
-from harness.data.sources.formats.edge_lists import read_edge_list
+from harness.data.sources.formats.delimited import find_rows, read_rows
+from harness.data.sources.formats.edge_lists import find_edge_rows
 from harness.data.sources.formats.encodings import is_code_page, read_utf8
 from harness.data.sources.formats.json_records import read_json
 from harness.data.sources.formats.parquet import read_parquet
@@ -54,13 +54,15 @@ def _read(
         from harness.data.sources.formats.xlsx import read_xlsx  # openpyxl is slow to import
 
         return read_xlsx(path, keys)
-    content, found = read_utf8(path, encoding, like and like.encoding)
+    content, found = read_utf8(path, encoding, like.encoding if like else None)
     if not content or content.isspace():
         return TableFile(path, [], [])
     if "json" in kind:
         table = read_json(path, content.decode())
     else:
-        table = read_delimited(path, content, keys) if ids is None else read_edge_list(path, content, keys, ids)
+        rows = find_rows(path, content, keys) if ids is None else find_edge_rows(path, content, keys, ids)
+        del content  # before its cells take as much again
+        table = read_rows(rows)
     guessed = not encoding and is_code_page(found)
     notes = [f"{path.name} is read as {found}, which is a guess; data.encoding names another."] * guessed
     return replace(table, encoding=found, notes=[*table.notes, *notes])

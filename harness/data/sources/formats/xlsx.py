@@ -91,4 +91,4 @@ def _text(cell: Any) -> str:
         value = int(value)
     if type(value) is int and set(cell.number_format) == {"0"}:  # as a sheet shows 007
         return str(value).zfill(len(cell.number_format))
-    return str(value)
+    return str(value).replace("_x000D_", "")  # Excel's escape for the first half of a Windows line end

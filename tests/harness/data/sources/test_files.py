@@ -226,7 +226,7 @@ def test_files_that_cannot_belong_together_are_refused_with_examples(tmp_path):
         ({"nodes_csv": "id,label\na,x\nb,y\na,y\n"}, "node id 'a' is repeated"),
         ({"nodes_csv": "id,label\na,x\n,y\n"}, "row 2 below the header has no id"),
         ({"nodes_csv": "id,class\na,x\n"}, "no header with the columns id and label.*'id,class'.*data.columns"),
-        ({"nodes_csv": "id,label\na,x\n", "edges_csv": "from,to\na,a\n"}, "no header with the columns source and target"),
+        ({"nodes_csv": "id,label\na,x\n", "edges_csv": "from,to\na,a\n"}, "no header with the columns source and"),
         ({"nodes_csv": "id,label,Label\na,x,y\n"}, "2 columns named 'label'"),
         ({"nodes_csv": "id,label,abstract\na,x,some real prose\n"}, r"data.columns.text=\[abstract\]"),
         ({"nodes_csv": "id,label,split\na,x,holdout\n"}, "node 'a' has the split 'holdout'"),
@@ -278,5 +278,5 @@ def test_stray_quotes_in_a_raw_tsv_swallow_no_rows(tmp_path):
 
 def test_a_text_column_of_lists_is_refused(tmp_path):
     (tmp_path / "nodes.jsonl").write_text('{"id": 1, "label": "a", "text": ["graph", "network"]}')
-    with pytest.raises(InputError, match="no column 'text' of text or numbers"):
+    with pytest.raises(InputError, match="'text' holds lists"):
         read_files(tmp_path)
