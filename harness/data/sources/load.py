@@ -1,7 +1,6 @@
 """From the `data` settings to a graph. Each source is imported only by the runs that use it."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from symbolic.core.errors import InputError, require_choice
 from symbolic.graph.edges import mirrored
 
 SOURCES = ("demo", "files", "facts", "arxiv", "pyg", *STANDARD_GRAPHS)
+_FOR_TABLES = ("columns", "encoding", "decimal", "day_first", "edge_files", "missing_labels", "similar_labels")
 
 
 def load_graph(data: DataConfig, cache_dir: Path) -> Graph:
@@ -45,31 +45,34 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
         from harness.data.sources.facts import read_fact_graph
 
         return read_fact_graph(_required(path, "facts", "a .pro or .pro.gz file"))
-    path = _required(path, "files", f"a folder with nodes.* and edges.*, or one file ({', '.join(_SINGLE_FILES)})")
-    if path.suffix.lower() in _SINGLE_FILES and not path.is_dir():
-        return _SINGLE_FILES[path.suffix.lower()](path, data)
+    return _read_files(
+        _required(path, "files", "a folder with nodes.* and edges.*, or a GraphML, GML or .npz file"), data
+    )
+
+
+def _read_files(path: Path, data: DataConfig) -> Graph:
+    if _is_npz(data):
+        from harness.data.sources.npz import read_npz
+
+        return read_npz(path, data.fold, data.test_on_rest)
     from harness.data.sources.files import read_files
+    from harness.data.sources.graph_files.reading import GRAPH_FILE, read_graph_file
 
-    return read_files(path, data.columns, data.encoding, data.max_unknown_edges)
-
-
-def _read_npz(path: Path, data: DataConfig) -> Graph:
-    from harness.data.sources.npz import read_npz
-
-    return read_npz(path, data.fold, data.test_on_rest)
+    is_graph_file = GRAPH_FILE.fullmatch(path.name) and not path.is_dir()
+    return read_graph_file(path, data) if is_graph_file else read_files(path, data)
 
 
-_SINGLE_FILES: dict[str, Callable[[Path, DataConfig], Graph]] = {".npz": _read_npz}
+def _is_npz(data: DataConfig) -> bool:
+    return data.source == "files" and str(data.path).lower().endswith(".npz")
 
 
 def _idle_settings(data: DataConfig) -> list[str]:
     """Return a sentence on the settings that were given, but that this source has no use for."""
-    is_npz = data.source == "files" and str(data.path).lower().endswith(".npz")
-    has_folds = is_npz or data.source in ("pyg", *STANDARD_GRAPHS)
-    is_read = {
-        "columns": data.source == "files" and not is_npz,
-        "fold": has_folds,
-        "test_on_rest": has_folds,
+    is_tables = data.source == "files" and not _is_npz(data)
+    has_masks = _is_npz(data) or data.source in ("pyg", *STANDARD_GRAPHS)
+    is_read = dict.fromkeys(_FOR_TABLES, is_tables) | {
+        "fold": is_tables or has_masks,
+        "test_on_rest": has_masks,
         "labelled_type": data.source == "pyg",
     }
     defaults = DataConfig()
