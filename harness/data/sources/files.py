@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from harness.data.graph import Graph
+from harness.data.graph import Graph, join_texts
 from harness.data.sources.columns.edges import read_edges
 from harness.data.sources.columns.features import OtherColumns, read_categories, read_features
 from harness.data.sources.columns.ids import read_ids
 from harness.data.sources.columns.numbers import DECIMAL_MARKS
 from harness.data.sources.columns.splits import read_split
-from harness.data.sources.columns.text import is_prose, read_texts, text_names
+from harness.data.sources.columns.text import is_prose, text_names
 from harness.data.sources.config import DataConfig
 from harness.data.sources.folder import find_tables
 from harness.data.sources.formats.reading import read_table
@@ -74,7 +74,7 @@ def graph_from_tables(
         labels=labels,
         label_names=label_names,
         split=split,
-        load_texts=(lambda: read_texts(text_cells)) if texts else None,
+        load_texts=(lambda: join_texts(*(cells.to_pylist() for cells in text_cells))) if texts else None,
         feature_columns=features,
         node_types=node_types,
         columns=OtherColumns(replace(nodes, names=list(others), cells=list(others.values())), data),

@@ -60,6 +60,8 @@ def _check_declared_size(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> N
     """`read()` unpacks all of a member before it cuts it to its declared size, so ask first for a byte more."""
     longer = copy.copy(member)
     longer.file_size += 1
+    if member.header_offset < 0:
+        raise zipfile.BadZipFile(f"{member.filename} starts before the archive does")
     with archive.open(longer) as file:
         size = sum(map(len, iter(lambda: file.read(_CHUNK_BYTES), b"")))
     if size > member.file_size:

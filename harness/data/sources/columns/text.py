@@ -1,14 +1,12 @@
 """Which columns hold the nodes' text."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.data.graph import join_texts
 from harness.data.sources.columns.spellings import NO_NUMBER, without
 from harness.data.sources.config import Columns, as_list
 from harness.data.sources.tables import TableFile, plain_name
@@ -38,12 +36,6 @@ def text_names(nodes: TableFile, columns: Columns, taken: Collection[str | None]
                 "or set data.columns.text=[] to use no text"
             )
     return ["text"] if "text" in nodes else []
-
-
-def read_texts(columns: list[pa.ChunkedArray]) -> list[str]:
-    """Join each node's cells, in NFC, so that an accent gives one word whichever system saved it."""
-    texts = join_texts(*(cells.to_pylist() for cells in columns))
-    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 def is_prose(cells: pa.ChunkedArray) -> bool:

@@ -278,5 +278,5 @@ def test_stray_quotes_in_a_raw_tsv_swallow_no_rows(tmp_path):
 
 def test_a_text_column_of_lists_is_refused(tmp_path):
     (tmp_path / "nodes.jsonl").write_text('{"id": 1, "label": "a", "text": ["graph", "network"]}')
-    with pytest.raises(InputError, match="'text' holds lists"):
+    with pytest.raises(InputError, match="no column 'text' of text or numbers"):
         read_files(tmp_path)

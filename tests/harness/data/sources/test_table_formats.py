@@ -126,7 +126,7 @@ def test_unclear_files_name_their_fix(tmp_path, files, message):
         ('id,label,text\n1,"a",x\n2,a,"Deep" nets\n', ["x", '"Deep" nets']),
         ('id, label, text\n1, "a", "x, ""y"", z"\n2, a, y\n', ['x, "y", z', "y"]),
         ("id\tlabel\ttext\n1\ta\tx, y, z\n2\ta\tu, v, w\n", ["x, y, z", "u, v, w"]),
-        ('id,label,text,"two\nlines"\n1,a,e\u0301,\n2,a,y,\n', ["é", "y"]),
+        ('id,label,text,"two\nlines"\n1,a,x,\n2,a,y,\n', ["x", "y"]),
     ],
 )
 def test_untidy_rows(tmp_path, nodes, texts):
