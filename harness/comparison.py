@@ -1,6 +1,7 @@
 """One graph, one split, and the methods run on it."""
 
 import logging
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,11 @@ from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint
 from symbolic.method import TEST, UNKNOWN, Prediction
 
+_TYPE_LEFT_OUT = (
+    "The nodes' types give the label away, and were not asked for, so they are left out. "
+    "In a table, name the column in data.columns.node_type to use it."
+)
+
 log = logging.getLogger(__name__)
 
 
@@ -42,6 +48,8 @@ class Comparison:
         if any(method.chooses for method in self.methods.values()):
             valid = self.labels.valid[self.labels.valid_nodes]
             require_measurable(self.labels.metric, valid, "validation", self.graph.label_names)
+        if config.data.columns.node_type is None and account.type_gives_label_away(graph, self.labels.train):
+            self.graph = replace(self.graph, node_types=None, account=[*graph.account, _TYPE_LEFT_OUT])
         self.explained = self._find(config.explain)
         self.inputs = Inputs(
             self.graph,
@@ -130,7 +138,7 @@ class Comparison:
         return fingerprint(graph.ids, graph.edge_index, graph.labels, graph.label_names, graph.split, *content)
 
     def _give_account(self) -> list[str]:
-        notes = list(account.notes(self.source, self.inputs.x, self.config.split))
+        notes = list(account.notes(self.graph, self.inputs.x, self.config.split))
         cautions = list(account.cautions(self.source, self.inputs.beside_words, self.labels.train))
         for note in notes:
             log.info("%s", note)

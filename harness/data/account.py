@@ -47,6 +47,10 @@ def cautions(graph: Graph, features: Features, train: np.ndarray) -> Iterator[st
             )
 
 
+def type_gives_label_away(graph: Graph, train: np.ndarray) -> bool:
+    return graph.node_types is not None and _share_told_by(graph.node_types, train) is not None
+
+
 def _of_x(graph: Graph, features: Features) -> Iterator[str]:
     has_words = graph.terms is not None or graph.load_texts is not None
     if graph.load_features is None:

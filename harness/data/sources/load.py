@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.data.graph import Graph
 from harness.data.sources.config import DataConfig
-from harness.data.sources.standard_graphs import STANDARD_GRAPHS
+from harness.data.sources.standard.catalogue import STANDARD_GRAPHS
 from symbolic.core.errors import InputError, require_choice
 from symbolic.graph.edges import mirrored
 
@@ -34,11 +34,11 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
 
         return read_arxiv(path or cache_dir / "arxiv", data.graph_url, data.text_url)
     if data.source == "pyg":
-        from harness.data.sources.pyg import read_pyg
+        from harness.data.sources.pyg.reading import read_pyg
 
         return read_pyg(data.dataset, path, cache_dir, data.fold, data.test_on_rest, data.labelled_type)
     if data.source in STANDARD_GRAPHS:
-        from harness.data.sources.standard import read_standard
+        from harness.data.sources.standard.reading import read_standard
 
         return read_standard(data.source, path, cache_dir, data.fold)
     if data.source == "facts":
@@ -52,7 +52,7 @@ def _read(data: DataConfig, path: Path | None, cache_dir: Path) -> Graph:
 
 def _read_files(path: Path, data: DataConfig) -> Graph:
     if _is_npz(data):
-        from harness.data.sources.npz import read_npz
+        from harness.data.sources.graph_files.npz import read_npz
 
         return read_npz(path, data.fold, data.test_on_rest)
     from harness.data.sources.files import read_files

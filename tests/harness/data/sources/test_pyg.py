@@ -9,7 +9,7 @@ from torch_geometric.datasets import Planetoid
 from torch_geometric.transforms import ToSparseTensor
 
 from harness.api import compare
-from harness.data.sources.pyg import graph_from_data, read_pyg
+from harness.data.sources.pyg.reading import graph_from_data, read_pyg
 from symbolic.core.errors import InputError
 from symbolic.terms import Term
 

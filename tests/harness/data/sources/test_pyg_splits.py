@@ -8,7 +8,7 @@ import torch
 from torch_geometric.data import Data, HeteroData, InMemoryDataset
 
 from harness.api import prepare
-from harness.data.sources.pyg import graph_from_data
+from harness.data.sources.pyg.reading import graph_from_data
 from symbolic.core.errors import InputError
 
 FIRST = {"train": torch.tensor([0, 1]), "valid": torch.tensor([2]), "test": torch.tensor([3, 4])}

@@ -7,7 +7,7 @@ from scipy import sparse
 from torch_geometric.data import Data, HeteroData
 from torch_geometric.transforms import ToSparseTensor, ToUndirected
 
-from harness.data.sources.pyg import graph_from_data
+from harness.data.sources.pyg.reading import graph_from_data
 from symbolic.core.errors import InputError
 from symbolic.graph.edges import mirrored
 from symbolic.terms import Term

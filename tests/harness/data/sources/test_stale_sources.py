@@ -5,7 +5,7 @@ import torch
 from torch_geometric.data import Data, InMemoryDataset
 
 from harness.data.sources import demo
-from harness.data.sources.pyg import read_pyg
+from harness.data.sources.pyg.reading import read_pyg
 
 
 class Chain(InMemoryDataset):

@@ -11,8 +11,8 @@ from torch_geometric import datasets
 from harness.api import configure
 from harness.data.sources.config import DataConfig
 from harness.data.sources.load import load_graph
-from harness.data.sources.standard_files import find_copy
-from harness.data.sources.standard_graphs import STANDARD_GRAPHS
+from harness.data.sources.standard.catalogue import STANDARD_GRAPHS
+from harness.data.sources.standard.files import find_copy
 from symbolic.core.errors import InputError
 from tests.shared import REPOSITORY, shared_path
 

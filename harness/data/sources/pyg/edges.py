@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.data.sources.pyg_parts import NodeSet, Part, Parts, Relation, as_types, one_column
+from harness.data.sources.pyg.parts import NodeSet, Part, Parts, Relation, as_types, one_column
 from neural.graph_data import read_edge_list
 from symbolic.content.columns import Categories
 from symbolic.core.errors import InputError

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.data.graph import Graph
-from harness.data.sources.npz import read_npz
-from harness.data.sources.standard_files import fetch, find_copy
-from harness.data.sources.standard_graphs import STANDARD_GRAPHS, StandardGraph
+from harness.data.sources.graph_files.npz import read_npz
+from harness.data.sources.standard.catalogue import STANDARD_GRAPHS, StandardGraph
+from harness.data.sources.standard.files import fetch, find_copy
 from symbolic.core.errors import InputError, first_line
 
 _BINARY_LOADERS = ("Amazon", "Coauthor")  # these turn each word's count into 1
@@ -24,7 +24,7 @@ def read_standard(name: str, path: Path | None, cache_dir: Path, fold: int = 0) 
     standard = STANDARD_GRAPHS[name]
     files = fetch(name, cache_dir) if path is None else find_copy(name, path)
     if standard.is_in_pyg:
-        from harness.data.sources.pyg import graph_from_data
+        from harness.data.sources.pyg.reading import graph_from_data
 
         graph = graph_from_data(_load_with_pyg(standard, files), name, fold)
         binary = ", which keeps only whether a word occurs" if standard.loader in _BINARY_LOADERS else ""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness.data.sources.own_split import Members, from_masks, from_positions
-from harness.data.sources.pyg_parts import NodeSet, Parts
+from harness.data.sources.pyg.parts import NodeSet, Parts
 from symbolic.core.errors import InputError
 from symbolic.method import TEST, TRAIN, VALID
 

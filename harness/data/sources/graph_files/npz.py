@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from harness.data.graph import Graph
+from harness.data.sources.graph_files.npz_arrays import read_arrays
 from harness.data.sources.labels import number_labels
-from harness.data.sources.npz_arrays import read_arrays
 from harness.data.sources.own_split import from_masks, own_split
 from symbolic.core.errors import InputError
 from symbolic.core.validation import are_whole, with_unknowns

@@ -3,8 +3,8 @@
 import numpy as np
 from torch_geometric.data import Data
 
-from harness.data.sources.pyg_parts import NodeSet, Parts, one_column
-from harness.data.sources.pyg_split import POSITION_ENDINGS, set_keys
+from harness.data.sources.pyg.parts import NodeSet, Parts, one_column
+from harness.data.sources.pyg.split import POSITION_ENDINGS, set_keys
 from neural.graph_data import read_labels
 from symbolic.core.errors import InputError, require_choice
 from symbolic.core.validation import as_nodes, with_unknowns

@@ -14,11 +14,11 @@ from torch_geometric.data import Data, Dataset, HeteroData
 from harness.data.graph import Graph
 from harness.data.sources.labels import number_labels
 from harness.data.sources.own_split import own_split
-from harness.data.sources.pyg_content import read_content
-from harness.data.sources.pyg_edges import read_typed_edges
-from harness.data.sources.pyg_labels import labelled_set, read_classes
-from harness.data.sources.pyg_parts import NodeSet, Parts, as_types, one_column, parts_of
-from harness.data.sources.pyg_split import find_sets
+from harness.data.sources.pyg.content import read_content
+from harness.data.sources.pyg.edges import read_typed_edges
+from harness.data.sources.pyg.labels import labelled_set, read_classes
+from harness.data.sources.pyg.parts import NodeSet, Parts, as_types, one_column, parts_of
+from harness.data.sources.pyg.split import find_sets
 from symbolic.content.columns import Categories
 from symbolic.core.errors import InputError
 from symbolic.core.storage import fingerprint

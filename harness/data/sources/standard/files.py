@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.data.sources.standard_graphs import STANDARD_GRAPHS
+from harness.data.sources.standard.catalogue import STANDARD_GRAPHS
 from symbolic.core.errors import InputError
 
 _DEEPEST = 3  # as in Planetoid/Cora/raw

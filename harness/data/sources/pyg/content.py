@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from harness.data.sources.pyg_parts import NodeSet, Parts
+from harness.data.sources.pyg.parts import NodeSet, Parts
 from neural.graph_data import read_features, read_terms, read_texts, text_key
 from symbolic.core.errors import InputError
 from symbolic.terms import TermStore

@@ -1,0 +1,1 @@
+"""`data=pyg`. Start at `reading.py`."""

@@ -1,0 +1,1 @@
+"""The standard graphs by name, such as `data=cora`."""
