@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class Comparison:
-    """Splits the graph, and runs nothing yet. Of `config.data`, only `many_labels` is read."""
+    """Splits the graph, and runs nothing yet. `config.data` only says how the graph was read."""
 
     def __init__(self, graph: Graph, config: Config) -> None:
         check(config)

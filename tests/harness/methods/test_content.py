@@ -125,3 +125,13 @@ def test_the_account_says_whether_each_pair_is_named_once(edges, said):
     graph = graph_of(np.arange(NODES) % 2, clean_typed_edges(*np.array(edges), NODES))
     [line] = Comparison(graph, Config(methods=["voter"])).account
     assert said in line and ("data.undirected=true" in line) == (said != "undirected.")
+
+
+@pytest.mark.parametrize("named", [None, "type"])
+def test_a_type_that_gives_the_label_away_is_used_only_if_it_is_named(named):
+    labels, config = np.arange(NODES) % 2, Config(methods=["diffusion_voter"])
+    config.data.columns.node_type = named
+    comparison = Comparison(graph_of(labels, node_types=Categories(labels, ["bot", "person"])), config)
+    comparison.run_all()
+    assert (comparison.test_accuracy("diffusion_voter") > 0.65) == bool(named)
+    assert any("the label away" in line for line in comparison.account)

@@ -1,1 +1,1 @@
-"""GraphML and GML, each read as a table of nodes and a table of edges."""
+"""A graph in one file: GraphML and GML, which are read as two tables, and `.npz`."""
