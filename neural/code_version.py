@@ -1,7 +1,8 @@
 """One hash of all the code that a cached result can depend on. Too wide costs a recomputation, too narrow a result."""
 
 import platform
-from functools import cache
+import sys
+from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def _source_hash() -> str:
 
 
 def _versions() -> dict[str, str | None]:
+    """Reading them is slow, and an install changes the folder that it goes into."""
+    return _versions_under(tuple((entry, Path(entry).stat().st_mtime_ns) for entry in sys.path if Path(entry).exists()))
+
+
+@lru_cache(maxsize=1)
+def _versions_under(_folders: tuple[tuple[str, int], ...]) -> dict[str, str | None]:
     return {"python": platform.python_version()} | {name: _version(name) for name in _LIBRARIES}
 
 

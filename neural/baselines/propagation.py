@@ -1,8 +1,8 @@
 """PyG's label propagation, and its Correct & Smooth."""
 
 import math
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 import torch
@@ -30,14 +30,33 @@ _SMOOTHING_ALPHAS = (0.7, 0, 0.2, 0.4, 0.55, 0.8, 0.9)
 def fit_label_prop(edge_index: np.ndarray, labels: Labels, chosen: Chosen | None = None) -> Fit:
     graph, (known, answers) = _graph(edge_index, labels), _training_labels(labels)
     seeds = torch.zeros(len(labels.train), labels.classes).index_copy_(0, known, answers)
-    grid = [(chosen["alpha"], chosen["layers"])] if chosen else product(_LABEL_PROP_ALPHAS, _LABEL_PROP_LAYERS)
+    alphas, depths = (
+        ([chosen["alpha"]], [int(chosen["layers"])]) if chosen else (_LABEL_PROP_ALPHAS, _LABEL_PROP_LAYERS)
+    )
 
     def candidates() -> Iterator[Fit]:
-        for alpha, layers in grid:
-            scores = LabelPropagation(int(layers), alpha)(seeds, **graph)
-            yield Fit(labels.as_scores(scores.numpy()), {"alpha": alpha, "layers": layers})
+        for alpha in alphas:
+            by_depth = _propagated(seeds, graph, alpha, depths)
+            for layers in depths:
+                yield Fit(labels.as_scores(by_depth[layers]), {"alpha": alpha, "layers": layers})
 
     return best_on_validation(candidates(), labels)
+
+
+def _propagated(
+    seeds: torch.Tensor, graph: dict[str, torch.Tensor], alpha: float, depths: Sequence[int]
+) -> dict[int, np.ndarray]:
+    """Return the scores at each of these depths. The deepest run passes through the others."""
+    kept, layers = {}, count(1)
+
+    def clamp_and_keep(scores: torch.Tensor) -> torch.Tensor:
+        scores.clamp_(0, 1)  # PyG's own last step
+        if (layer := next(layers)) in depths:
+            kept[layer] = scores.numpy()
+        return scores
+
+    LabelPropagation(max(depths), alpha)(seeds, **graph, post_step=clamp_and_keep)
+    return kept
 
 
 def fit_correct_smooth(base: Fit, edge_index: np.ndarray, labels: Labels, chosen: Chosen | None = None) -> Fit:

@@ -17,7 +17,7 @@ from symbolic.core.limits import ALWAYS_UNPACKED_BYTES, require_within_limit
 
 # zipfile raises RuntimeError for a password, and for a method that it lacks.
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstd.ZstdError)
-_CHUNK_BYTES = 1 << 20  # small beside the limit, and large enough that the loop costs nothing
+_CHUNK_BYTES = 1 << 18  # small beside the limit, and large enough that the loop costs nothing
 
 
 def read_bytes(path: Path) -> bytes:

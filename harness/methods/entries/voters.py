@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,10 +41,8 @@ class PapersVoter(Method):
 
     def predict(self, inputs: Inputs, labels: Labels, seed: int) -> Prediction:
         """It has nothing to choose, so under `refit` it learns from both sets at once, and is not validated."""
-        from symbolic import Voter
-
         settings, unknown = self.config.symbolic, labels.known == UNKNOWN
-        Voter(**asdict(settings)).fit(*_toy_graph()).tally()
+        _load_papers_kernels(**asdict(settings))
         with inputs.stopwatch() as watch:
             self._voter = _fit(settings, inputs, labels)
             votes, shares = self._voter.tally(unknown)
@@ -89,9 +88,7 @@ class Diffusion(Method):
     is_voter, explanation_layout = True, "parts_of_margin.html"
 
     def predict(self, inputs: Inputs, labels: Labels, seed: int) -> Prediction:
-        from symbolic import DiffusionVoter
-
-        DiffusionVoter().fit(*_toy_graph())
+        _load_diffusion_kernels()
         return super().predict(inputs, labels, seed)
 
     def scores(self, inputs: Inputs, labels: Labels, seed: int) -> np.ndarray:
@@ -130,6 +127,20 @@ def _beside_known(labels: Labels, of_unknown: np.ndarray) -> np.ndarray:
 def _widened(scores: np.ndarray, labels: Labels) -> np.ndarray:
     """A voter has no column for a last label that only validation nodes have."""
     return np.pad(scores, [(0, 0), (0, labels.classes - scores.shape[1])])
+
+
+@cache
+def _load_papers_kernels(**settings: Any) -> None:
+    from symbolic import Voter
+
+    Voter(**settings).fit(*_toy_graph()).tally()
+
+
+@cache
+def _load_diffusion_kernels() -> None:
+    from symbolic import DiffusionVoter
+
+    DiffusionVoter().fit(*_toy_graph())
 
 
 def _toy_graph() -> tuple[TermStore, np.ndarray, np.ndarray]:

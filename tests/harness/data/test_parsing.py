@@ -4,6 +4,7 @@ import pytest
 from harness.api import configure
 from harness.data.graph import Graph
 from harness.data.parsing import ParserConfig, graph_terms
+from harness.methods.inputs import Inputs
 from symbolic import InputError, TermStore, parse_term
 
 
@@ -20,7 +21,8 @@ def graph(**content):
     ],
 )
 def test_own_terms_come_before_text_and_text_before_bare_roots(content, expected, tmp_path):
-    assert list(map(str, graph_terms(graph(**content), ParserConfig(), tmp_path))) == expected
+    inputs = Inputs(graph(**content), tmp_path, lambda graph: graph_terms(graph, ParserConfig(), tmp_path), None)
+    assert list(map(str, inputs.terms)) == expected
 
 
 def test_an_overlong_text_is_named_by_its_node(tmp_path):

@@ -21,6 +21,6 @@ def test_only_tiny_features_are_scaled(tmp_path):
         graph = Graph("two", ["a", "b"], np.empty((2, 0), int), np.arange(2), ["p", "q"], load_features=lambda: x)
         return load_features(Inputs(graph, tmp_path, None, None), "auto", "cpu")
 
-    x = np.array([[1], [-1]], np.float32)
+    x = np.tile(np.array([[1], [-1]], np.float32), 100)
     np.testing.assert_array_equal(given(x / 4), x / 4)
     np.testing.assert_allclose(given(x / 1000), x)

@@ -219,7 +219,7 @@ def changed(**attributes):
 @pytest.mark.parametrize(
     ("data", "settings", "message"),
     [
-        (changed(x=torch.linspace(-1, 1, 24).view(12, 2)), {}, "nothing to compare; supply data.terms, data.text"),
+        (changed(x=torch.linspace(-1, 1, 1200).view(12, -1)), {}, "nothing to compare; supply data.terms, data.text"),
         (Data(num_nodes=3), {}, "nothing to compare"),
         (changed(text=[""] * 12), {}, "no node has any content"),
         (changed(text=["a text"] * 11), {}, "11 entries for 12 nodes; supply one for each"),

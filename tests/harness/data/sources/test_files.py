@@ -15,10 +15,12 @@ from backports import zstd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.data.account import cautions
 from harness.data.sources.config import Columns, DataConfig
 from harness.data.sources.files import read_files
 from harness.data.sources.load import load_graph
 from harness.data.split import SplitConfig, make_split
+from symbolic.content.features import Features
 from symbolic.core.errors import InputError
 from tests.shared import shared_path
 
@@ -202,11 +204,12 @@ def test_no_edges_and_no_text(tmp_path, edges):
     assert (graph.edge_index.shape, graph.load_texts, graph.split) == ((2, 0), None, None)
 
 
-def test_dropped_edges_are_counted_and_undirected_mirrors_the_rest(tmp_path, caplog):
+def test_dropped_edges_are_counted_and_undirected_mirrors_the_rest(tmp_path):
     write(tmp_path, nodes_csv="id,label\na,x\nb,y\nc,y\n", edges_csv="source,target\nb,a\nb,a\nc,c\na,gone\na,c\nc,a\n")
     graph = load_graph(DataConfig("files", str(tmp_path), undirected=True), tmp_path)
     assert graph.edge_index.T.tolist() == [[1, 0], [0, 1], [0, 2], [2, 0]]
-    assert "1 repeated, 1 self-loops, 1 with an unknown id" in caplog.text
+    [caution] = cautions(graph, Features(), graph.labels)
+    assert "1 repeated, 1 self-loops, 1 with an unknown id" in caution
 
 
 def test_files_that_cannot_belong_together_are_refused_with_examples(tmp_path):

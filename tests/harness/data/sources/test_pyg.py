@@ -50,7 +50,7 @@ def test_planetoid_runs_with_its_own_masks_features_and_words(planetoid, tmp_pat
     methods = ["methods=[voter,gcn]", "neural.epochs=2", "neural.runs=1"]
     comparison = compare(["data=pyg", *dataset, *methods, f"cache_dir={tmp_path}"])
     assert np.bincount(comparison.split + 1).tolist() == [20, 30, 500, 50]
-    assert comparison.graph.terms[4] == Term.of("text_term", "w1", "w7")
+    assert comparison.inputs.terms[4] == Term.of("text_term", "w1", "w7")
     assert np.array_equal(comparison.inputs.features, Planetoid(planetoid, "Cora")[0].x)
     assert comparison.test_accuracy("voter") == 1
 
