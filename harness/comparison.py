@@ -41,6 +41,7 @@ class Comparison:
         refuse_a_label_for_each_node(graph.labels, graph.label_names, config.data)
         self.split = make_split(graph, config.split)
         self.graph, self.labels = reveal_labels(graph, self.split, config.known_labels == "train_valid", config.metric)
+        self.labels = replace(self.labels, chosen_positive=self._find_positive(config.positive_label))
         self.test = np.flatnonzero(self.split == TEST)
         self.truth = self.graph.labels[self.test]
         self.scorer = Scorer(self.test, self.truth, self.labels)
@@ -145,6 +146,16 @@ class Comparison:
         for caution in cautions:
             log.warning("%s", caution)
         return notes + cautions
+
+    def _find_positive(self, wanted: str | None) -> int | None:
+        """Hydra reads `true` as `True`, so the letter case counts only where it tells the labels apart."""
+        if wanted is None:
+            return None
+        names = self.graph.label_names[: self.labels.classes]
+        found = [name for name in names if name == wanted] or [name for name in names if name.lower() == wanted.lower()]
+        if len(names) != 2 or not found:
+            raise InputError(f"positive_label must name one of two known labels, and those are {names[:5]}")
+        return names.index(found[0])
 
     def _find(self, ids: list[str]) -> list[int]:
         try:

@@ -50,6 +50,7 @@ class Config:
     split: SplitConfig = field(default_factory=SplitConfig)
     known_labels: str = "train"
     metric: str = "accuracy"
+    positive_label: str | None = None  # of two; the rarer among the known nodes by default
     methods: list[str] = field(default_factory=lambda: ["voter", "diffusion_voter", "gcn"])
     symbolic: VoterSettings = field(default_factory=VoterSettings)
     neural: NeuralConfig = field(default_factory=NeuralConfig)

@@ -24,11 +24,16 @@ class Labels:
     classes: int
     refit: bool = False
     metric_name: str = "accuracy"
+    chosen_positive: int | None = None
 
     @property
     def known(self) -> np.ndarray:
         """The labels that the final fit learns from."""
         return np.maximum(self.train, self.valid) if self.refit else self.train
+
+    @property
+    def before_refit(self) -> "Labels":
+        return replace(self, refit=False, chosen_positive=self.positive)
 
     @property
     def for_refit(self) -> "Labels":
@@ -49,8 +54,10 @@ class Labels:
 
     @property
     def positive(self) -> int | None:
-        """Of two labels, the rarer among the known nodes, or the second if they are equally common."""
-        return 1 - int(self._counts(self.known).argmax()) if self.classes == 2 else None
+        """Of two labels, the one that is chosen, or else the one that is not the commonest, or else the second."""
+        if self.chosen_positive is not None or self.classes != 2:
+            return self.chosen_positive
+        return 1 - int(self.commonest[0])
 
     @property
     def metrics(self) -> dict[str, Metric]:

@@ -29,11 +29,12 @@ class Metric(ABC):
     title: ClassVar[str]
     ranks: ClassVar[bool] = False  # whether it reads the scores, and not the predicted labels
 
-    positive: int | None = None  # where there are two labels
+    positive: int | None = None  # where the methods know two labels
 
     def applies_to(self, truth: np.ndarray) -> bool:
-        """A ranking needs nodes of two labels to put in order."""
-        return bool(len(truth)) and (not self.ranks or bool((truth != truth[0]).any()))
+        """A ranking needs nodes of two sides to put in order."""
+        sides = truth if self.positive is None else truth == self.positive
+        return bool(len(truth)) and (not self.ranks or bool((sides != sides[0]).any()))
 
     def measure(self, answers: Answers, truth: np.ndarray) -> float | None:
         return float(self._value(answers, truth)) if self.applies_to(truth) else None
@@ -44,7 +45,8 @@ class Metric(ABC):
 
     def effective_nodes(self, truth: np.ndarray) -> float:
         """Return how many nodes the figure rests on. Where each label has an equal say, the rare ones set that."""
-        sizes = np.unique(truth, return_counts=True)[1]
+        is_one_contest = self.ranks and self.positive is not None
+        sizes = np.unique(truth == self.positive if is_one_contest else truth, return_counts=True)[1]
         return float(len(sizes) ** 2 / np.sum(1 / sizes))
 
     @abstractmethod
@@ -93,7 +95,7 @@ def _f1_by_label(predicted: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, 
 
 
 class _Ranking(Metric):
-    """The positive label against the other, or else the mean of each true label against the rest."""
+    """The positive label against the rest, or else the mean of each true label against the rest."""
 
     ranks = True
 
@@ -110,11 +112,9 @@ class _Ranking(Metric):
     def _contests(self, answers: Answers, truth: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield every node's score for a label, and whether it has that label."""
         columns = answers.scores.shape[1]
-        is_binary = self.positive is not None and truth.max() < columns
-        for label in np.unique(truth).tolist():
-            if label == self.positive or not is_binary:
-                scores = answers.scores[:, label].copy() if label < columns else np.zeros(len(truth))
-                yield scores, truth == label
+        for label in np.unique(truth).tolist() if self.positive is None else [self.positive]:
+            scores = answers.scores[:, label].copy() if label < columns else np.zeros(len(truth))
+            yield scores, truth == label
 
     @abstractmethod
     def _of_positives(self, scores: np.ndarray, is_positive: np.ndarray) -> np.ndarray:

@@ -18,6 +18,9 @@ RESAMPLES = 10_000
 LEVEL = 0.05
 _MAX_KINDS = 64  # of outcome; past this, drawing weights is slow and their normal limit is as good
 
+Span = tuple[float, float]  # the least and the most that one more node can contribute
+ANY_DIFFERENCE = (-1, 1)
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -32,17 +35,21 @@ class Difference:
 def interval(contributions: np.ndarray, nodes: float | None = None) -> tuple[float, float]:
     random, contributions = np.random.default_rng(0), np.atleast_2d(contributions)
     resampled = _resample(contributions, np.zeros_like(contributions[:1]), random)
-    low, high = _bounds(*_with_contrary_node(resampled, nodes or contributions.shape[1], worst=0, random=random))
+    low, high = _bounds(*_with_contrary_node(resampled, nodes or contributions.shape[1], (0, 1), random))
     score = float(np.clip(contributions.mean(), 0, 1))
     return min(low, score), max(high, score)
 
 
-def paired_difference(first: np.ndarray, second: np.ndarray, nodes: float | None = None) -> Difference:
+def paired_difference(
+    first: np.ndarray, second: np.ndarray, nodes: float | None = None, span: Span = ANY_DIFFERENCE
+) -> Difference:
     """Compare two methods on the same nodes. Their seeds are paired too, if they have equally many."""
-    return pooled_difference([(first, second)], nodes)
+    return pooled_difference([(first, second)], nodes, span)
 
 
-def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]], nodes: float | None = None) -> Difference:
+def pooled_difference(
+    pairs: Sequence[tuple[np.ndarray, np.ndarray]], nodes: float | None = None, span: Span = ANY_DIFFERENCE
+) -> Difference:
     """Compare two methods by their mean difference over several splits or graphs, each resampled on its own.
 
     Splits of one graph share test nodes, so their interval is somewhat narrower than independent data would give.
@@ -51,7 +58,7 @@ def pooled_difference(pairs: Sequence[tuple[np.ndarray, np.ndarray]], nodes: flo
     pairs = [(np.atleast_2d(first), np.atleast_2d(second)) for first, second in pairs]
     resampled = np.mean([_resample(first, second, random) for first, second in pairs], axis=0)
     nodes = nodes or sum(first.shape[1] for first, _ in pairs)
-    lowered, raised = _with_contrary_node(resampled, nodes, worst=-1, random=random)
+    lowered, raised = _with_contrary_node(resampled, nodes, span, random)
     tail = int(min(np.sum(lowered <= 0), np.sum(raised >= 0)))
     mean = np.mean([first.mean() - second.mean() for first, second in pairs])
     return Difference(float(mean), *_bounds(lowered, raised), p=min(1.0, 2 * (tail + 1) / (RESAMPLES + 1)))
@@ -75,12 +82,12 @@ def difference_between(differences: list[dict[str, Any]], first: str, second: st
 
 
 def _with_contrary_node(
-    resampled: np.ndarray, nodes: float, worst: float, random: np.random.Generator
+    resampled: np.ndarray, nodes: float, span: Span, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the samples with one more node at the worst outcome, and with one more at the best, which is 1."""
-    weight = random.beta(1, nodes, RESAMPLES)
-    resampled = np.clip(resampled, worst, 1)  # the normal limit knows no bounds
-    return resampled + weight * (worst - resampled), resampled + weight * (1 - resampled)
+    """Return the samples with one more node at the worst outcome, and with one more at the best."""
+    weight, (worst, best) = random.beta(1, nodes, RESAMPLES), span
+    resampled = np.clip(resampled, worst, best)  # the normal limit knows no bounds
+    return resampled + weight * (worst - resampled), resampled + weight * (best - resampled)
 
 
 def _bounds(lowered: np.ndarray, raised: np.ndarray) -> tuple[float, float]:

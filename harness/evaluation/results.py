@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from harness.comparison import Comparison
-from harness.evaluation.bootstrap import difference_between, holm, interval, paired_difference
+from harness.evaluation.bootstrap import ANY_DIFFERENCE, Span, difference_between, holm, interval, paired_difference
 from harness.evaluation.scoring import mean_of_measured, why_undefined
 from symbolic.core.storage import fingerprint
 from symbolic.method import TEST, TRAIN, UNASSIGNED, UNKNOWN, VALID
-from symbolic.metrics import METRICS
+from symbolic.metrics import METRICS, Accuracy
 
 SPLIT_NAMES = {TRAIN: "train", VALID: "valid", TEST: "test", UNASSIGNED: ""}
+_NO_LIMITS = {"network": None, "content": None}  # the paper's two
 
 Results = dict[str, Any]
 
@@ -58,7 +59,9 @@ class Scoreboard:
             "metric": labels.metric_name,
             "positive_label": None if labels.positive is None else names[labels.positive],
             "undefined_metrics": {name: reason for name, reason in reasons.items() if reason},
-            "limits": next(iter(comparison.limits.values()), {"network": None, "content": None}),
+            "limits": next(
+                (each for each in comparison.limits.values() if each.keys() == _NO_LIMITS.keys()), _NO_LIMITS
+            ),
             **{f"majority_{metric}": self._scorer.majority(metric) for metric in METRICS},
             "repeated_test_nodes": None if repeats is None else int(repeats.sum()),
             "seconds": comparison.inputs.seconds,
@@ -117,11 +120,16 @@ class Scoreboard:
         if not self._is_scored:
             return {}
         majority = self._scorer.majority_contributions()
-        tests = self._tested_together([(by_node, majority) for by_node in self._contributions.values()])
+        # A guess may get one more node right or wrong. By any other metric, no node moves its score much.
+        score = float(majority.mean())
+        span = ANY_DIFFERENCE if isinstance(self._scorer.metric, Accuracy) else (-score, 1 - score)
+        tests = self._tested_together([(by_node, majority) for by_node in self._contributions.values()], span)
         return dict(zip(self._contributions, tests, strict=True))
 
-    def _tested_together(self, pairs: list[tuple[np.ndarray, np.ndarray]]) -> list[Results]:
-        differences = [paired_difference(first, second, self._effective_nodes) for first, second in pairs]
+    def _tested_together(
+        self, pairs: list[tuple[np.ndarray, np.ndarray]], span: Span = ANY_DIFFERENCE
+    ) -> list[Results]:
+        differences = [paired_difference(first, second, self._effective_nodes, span) for first, second in pairs]
         adjusted = holm([difference.p for difference in differences])
         return [{**asdict(difference), "p_holm": p} for difference, p in zip(differences, adjusted, strict=True)]
 

@@ -57,6 +57,8 @@ def why_undefined(metric: Metric, truth: np.ndarray, part: str, label_names: lis
     """Say why these labelled nodes have no such figure, if they have none."""
     if not len(truth) or metric.applies_to(truth):
         return None
+    if (truth != truth[0]).any():
+        return f"{metric.title} needs the positive label, and no {part} node has it"
     only = label_names[truth[0]]
     return f"{metric.title} ranks nodes of different labels, but every {part} node has the label {only!r}"
 

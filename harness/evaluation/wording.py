@@ -57,6 +57,9 @@ def headline(results: dict[str, Any]) -> str:
         first, *rival = _contenders(results)
         outcome = f"{_achievement(results, first)}{_lead(results, first, *rival) if rival else ''}. "
         outcome += f"Always guessing the majority label gets {percent(_majority(results))}."
+        best = _by_test_score(results)[0]
+        if _test_score(results, best) > _test_score(results, first):
+            outcome += f" {best} validates no better, but gets more: {percent(_test_score(results, best))}."
     else:
         first = _by_test_score(results)[0]
         doubt = " by more than chance" if round(leads[first]["mean"], 9) > 0 else ""
@@ -68,7 +71,7 @@ def headline(results: dict[str, Any]) -> str:
 def _contenders(results: dict[str, Any]) -> list[str]:
     """Set the voter that validates best against the opponent that tests best, or else take the best two methods."""
     methods, ranked = results["methods"], _by_test_score(results)
-    voters = [name for name in methods if methods[name]["is_voter"]]
+    voters = sorted(name for name in methods if methods[name]["is_voter"])  # the order given must not break a tie
     opponents = [name for name in ranked if name not in voters]
     if not voters or not opponents:
         return ranked[:2]
@@ -147,7 +150,7 @@ def score_table(results: dict[str, Any]) -> Table:
 def positive_label_note(results: dict[str, Any]) -> str | None:
     if results["positive_label"] is None or not METRICS[results["metric"]].ranks:
         return None
-    return f"The positive label is {results['positive_label']!r}."
+    return f"The positive label is {results['positive_label']!r}. The setting positive_label can name the other."
 
 
 def _table_notes(results: dict[str, Any]) -> list[str]:

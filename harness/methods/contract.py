@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -48,7 +47,7 @@ class Method:
 
     def predict(self, inputs: Inputs, labels: Labels, seed: int) -> Prediction:
         """Score and time the method. Under `refit` it is validated first, and then learns from both sets."""
-        first = self._predict_once(inputs, replace(labels, refit=False), seed)
+        first = self._predict_once(inputs, labels.before_refit, seed)
         return first.refitted(self._predict_once(inputs, labels.for_refit, seed)) if labels.refit else first
 
     def explain(self, node: int) -> Any:

@@ -18,6 +18,8 @@ _REGISTERED: dict[str, type[Method]] = {}
 
 def register(entry: type[Method]) -> type[Method]:
     """Make a class available to `methods=`, under its `name`."""
+    if _REGISTERED.get(entry.name, entry).__qualname__ != entry.__qualname__:  # a notebook may define one class again
+        raise InputError(f"there is a method named {entry.name!r} already")
     _REGISTERED[entry.name] = entry
     return entry
 

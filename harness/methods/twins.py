@@ -34,14 +34,15 @@ class Augmentation:
 
 
 class Twin(Method):
-    edges = "all, and added ones"
+    content, edges = "as terms and features", "all, and added ones"
 
     def __init__(self, original: Method, augmentation: Augmentation) -> None:
         super().__init__(original.config)
         self.original, self.augmentation = original, augmentation
-        self.name, self.content = original.name + AUGMENTED, f"{original.content}, and as terms"
+        self.name, self.has_seeds = original.name + AUGMENTED, original.has_seeds
         self.settings = (*original.settings, "augment", "parser")
-        self.chooses, self.has_seeds = original.chooses, original.has_seeds
+        augment = original.config.augment
+        self.chooses = original.chooses or (augment.k is None and augment.kind not in ("label_free", "peers"))
 
     def run_name_settings(self) -> dict[str, Any]:
         return self.original.run_name_settings() | {"augment": self.config.augment.kind}

@@ -11,7 +11,6 @@ from harness.evaluation.wording import (
     headline,
     percent,
     points,
-    positive_label_note,
     score_table,
     verdict,
 )
@@ -33,7 +32,6 @@ def write_report(path: Path, comparison: Comparison, results: Results) -> None:
         results=results,
         headline=headline(results),
         metric=metric,
-        positive_label_note=positive_label_note(results),
         score_table=score_table(results),
         colours=colours,
         scored=_scored_sections(comparison, results, colours) if len(comparison.test) else None,
@@ -54,7 +52,7 @@ def _scored_sections(comparison: Comparison, results: Results, colours: dict[str
     metric, ablation = comparison.labels.metric, diagnosis.links_against_content(comparison)
     return {
         "scores": charts.scores(results, colours),
-        "significance": _significance(results["differences"], metric) if results["differences"] else None,
+        "significance": _significance(results, metric),
         "ablation": _ablation(ablation, len(comparison.test), metric) if ablation else None,
         "neighbours": charts.groups(panels, colours, metric) if panels else None,
         "labels": diagnosis.by_label(comparison),
@@ -64,10 +62,16 @@ def _scored_sections(comparison: Comparison, results: Results, colours: dict[str
     }
 
 
-def _significance(differences: list[Results], metric: Metric) -> dict[str, Any]:
-    best = differences[0]["first"]
-    drawn = [pair for pair in differences if len(differences) <= _MAX_DRAWN_PAIRS or pair["first"] == best]
-    rows = [[_pair_name(pair), points(pair), verdict(pair)] for pair in differences]
+def _significance(results: Results, metric: Metric) -> dict[str, Any]:
+    differences = results["differences"]
+    over_majority = [
+        {"first": name, "second": "majority label", **lead} for name, lead in results["over_majority"].items()
+    ]
+    drawn = [
+        pair for pair in differences if len(differences) <= _MAX_DRAWN_PAIRS or pair["first"] == differences[0]["first"]
+    ]
+    drawn = drawn or over_majority
+    rows = [[_pair_name(pair), points(pair), verdict(pair)] for pair in differences + over_majority]
     return {
         "chart": charts.differences(
             {_pair_name(pair): pair for pair in drawn}, list(map(verdict, drawn)), f"points of test {metric.title}"

@@ -97,6 +97,7 @@ def _listed(row: Row) -> Results:
         "split_fingerprints": list(row.splits),
         "split_seeds": [split.job["settings"]["split"]["seed"] for split in splits],
         "folds": [split.job["settings"]["data"]["fold"] for split in splits],
+        f"majority_{row.metric}": row.majority.tolist(),
         **{figure: [split.mean(figure) for split in splits] for figure in _FIGURES},
     }
 

@@ -8,14 +8,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness.evaluation.results import Results, deviation
-from harness.evaluation.wording import MISSING, Table, duration, percent
+from harness.evaluation.wording import MISSING, Table, duration, percent, positive_label_note
 from harness.methods.relevance import concerns, is_under
 from symbolic.metrics import METRICS
 
 _CHOOSE_THE_SPLIT = ("split.seed", "data.fold")
 _FIRST_SEED = "neural.seed"
 # A score that differs by these is luck, or the answer to another question.
-_NOT_RANKED = ("data", "split", "known_labels", "metric", "neural.runs", "neural.device", "parser.device")
+_NOT_RANKED = (
+    "positive_label",
+    "data",
+    "split",
+    "known_labels",
+    "metric",
+    "neural.runs",
+    "neural.device",
+    "parser.device",
+)
 
 
 @dataclass
@@ -60,6 +69,12 @@ class Row:
     def test(self) -> str:
         return f"test_{self.metric}"
 
+    @property
+    def majority(self) -> np.ndarray:
+        """The majority label's test score on each split."""
+        scores = [split.job[f"majority_{self.metric}"] for split in self.splits.values()]
+        return np.array([score for score in scores if score is not None])
+
     def values(self, figure: str, splits: Iterable[str] | None = None) -> np.ndarray:
         means = [self.splits[split].mean(figure) for split in (self.splits if splits is None else splits)]
         return np.array([mean for mean in means if mean is not None])
@@ -98,18 +113,21 @@ def mean_and_deviation(values: np.ndarray) -> str:
 
 def sweep_table(rows: list[Row]) -> Table:
     keys = list(dict.fromkeys(key for row in rows for key in row.settings))
+    if len({row.metric for row in rows}) > 1 and "metric" not in keys:  # each standard graph brings its own
+        keys.append("metric")
     cells = [
         [
             row.method,
-            *(row.settings.get(key, "") for key in keys),
+            *((row.settings | {"metric": row.metric}).get(key, "") for key in keys),
             str(len(row.splits)),
             mean_and_deviation(row.values(row.valid)),
             mean_and_deviation(row.values(row.test)),
+            mean_and_deviation(row.majority),
             duration(row.values("seconds").mean()) + (" (reused)" if row.values("reused").any() else ""),
         ]
         for row in rows
     ]
-    header = ["method", *keys, "splits", "validation", score_caption(rows), "time"]
+    header = ["method", *keys, "splits", "validation", score_caption(rows), "majority label", "time"]
     return Table("All jobs", header, cells, 1 + len(keys), split_notes(rows))
 
 
@@ -120,7 +138,8 @@ def score_caption(rows: list[Row]) -> str:
 
 
 def split_notes(rows: list[Row]) -> list[str]:
-    notes = []
+    jobs = [split.job for row in rows for split in row.splits.values()]
+    notes = list(dict.fromkeys(filter(None, map(positive_label_note, jobs))))
     if any(len(row.splits) > 1 for row in rows):
         notes.append("± is the deviation over splits.")
     if any(len(row.split_choices) > len(row.splits) for row in rows):

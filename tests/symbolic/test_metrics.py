@@ -60,8 +60,8 @@ def test_only_a_ranking_needs_two_labels_and_every_metric_needs_nodes(name):
 
 @pytest.mark.parametrize(
     ("train", "refit", "positive"),
-    [([0, 1, 1], False, 0), ([0, 0, 1], False, 1), ([0, 1, -1], False, 1), ([0, 0, 1], True, 0)],
+    [([0, 1, 1], False, 0), ([0, 0, 1], False, 1), ([0, 1, -1], False, 0), ([0, 0, 1], True, 0)],
 )
 def test_the_rarer_known_label_is_the_positive_one(train, refit, positive):
     labels = Labels(np.array([*train, UNKNOWN, UNKNOWN]), np.array([UNKNOWN] * 3 + [1, 1]), classes=2, refit=refit)
-    assert labels.positive == positive
+    assert labels.positive == labels.before_refit.positive == positive

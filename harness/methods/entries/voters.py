@@ -27,12 +27,14 @@ _MAX_PAIRS, _MAX_PATH_PAIRS, _MIN_SAMPLE = 3_000_000, 200_000, 1_000
 @register
 class PapersVoter(Method):
     name, summary = "voter", "the similarity-weighted vote of Tarau (2022)"
-    settings = ("symbolic", "parser")
+    content = "as terms"
+    settings: tuple[str, ...] = ("symbolic", "parser")
     is_voter, explanation_layout = True, "ballots.html"
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self.content = "as terms" if _reads_terms(config.symbolic) else NOT_READ
+        if not _reads_terms(config.symbolic):
+            self.content, self.settings = NOT_READ, ("symbolic",)
         self.edges = NOT_READ if config.symbolic.neighbors == "none" else "outgoing, to known nodes"
 
     def run_name_settings(self) -> dict[str, Any]:

@@ -10,7 +10,12 @@ from scipy.stats import norm
 from sklearn import metrics
 
 from harness.api import compare
+from harness.comparison import Comparison
+from harness.config import Config
+from harness.data.graph import Graph
 from harness.evaluation import bootstrap
+from harness.evaluation.results import Scoreboard
+from harness.evaluation.wording import headline
 from symbolic.method import answers_from
 from symbolic.metrics import RocAuc
 from tests.harness.support import QUICK_GNN, logged_runs, open_store, write_graph
@@ -85,6 +90,8 @@ def test_a_sweep_and_mlflow_go_by_the_metric(cli, store, two_labels):
     assert f"Best by validation macro-F1: voter symbolic.sim={best['settings']['symbolic.sim']}" in run.out
     assert f"test {best['test_macro_f1'][0]:.1%})" in run.out
 
+    assert "majority label" in run.out and best["majority_macro_f1"] == [pytest.approx(0.4)]
+
     logged = {each.info.run_name: each.data.metrics for each in logged_runs(store)}
     assert logged["voter tfidf"]["test_macro_f1"] == rows[1]["test_macro_f1"][0]
     assert "viewStateShareKey=macro_f1" in run.out
@@ -103,3 +110,38 @@ def test_the_interval_of_an_auc_covers_the_truth_95_times_in_100(nodes, share_po
         low, high = bootstrap.interval(metric.contributions(answers, truth), metric.effective_nodes(truth))
         covered.append(low <= true_auc <= high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
+
+
+def test_the_positive_label_can_be_named(cli, two_labels):
+    settings = [*two_labels, "methods=[voter]", "metric=average_precision", "split.per_label=5"]
+    assert cli(*settings).results["positive_label"] == "usual"  # the labels tie, and it is the later
+    results = cli(*settings, "positive_label=rare").results
+    assert results["positive_label"] == "rare" and results["majority_average_precision"] == pytest.approx(65 / 230)
+    assert "one of two known labels" in cli(*settings, "positive_label=other").err
+
+
+def test_a_label_that_only_a_test_node_has_counts_as_negative():
+    answers, truth = answers_from(np.array([[0.9, 0.1], [0.8, 0.2], [0.3, 0.7]])), np.array([0, 2, 1])
+    assert RocAuc(positive=1).measure(answers, truth) == 1
+    assert RocAuc(positive=1).measure(answers, np.array([0, 2, 0])) is None
+
+
+def test_one_rare_label_does_not_hide_a_plain_lead_over_the_majority():
+    nodes = np.arange(305)
+    labels = np.where(nodes < 300, nodes % 2, 2)
+    partners = np.where(nodes < 300, (nodes + 2) % 300, 300 + (nodes + 1) % 5)
+    graph = Graph("g", list(map(str, nodes)), np.stack([nodes, partners]), labels, list("abc"))
+    comparison = Comparison(graph, Config(methods=["diffusion_voter"], metric="roc_auc"))
+    comparison.run_all()
+    results = Scoreboard(comparison).results()
+    assert results["methods"]["diffusion_voter"]["test_interval"][0] > 0.5
+    assert results["over_majority"]["diffusion_voter"]["p_holm"] < 0.05
+
+
+def test_the_order_of_the_methods_does_not_choose_the_headline(cli, small_graph):
+    results = cli(*small_graph, "methods=[voter,diffusion_voter,linear]").results
+    methods = results["methods"]
+    methods["voter"]["valid_accuracy"] = methods["diffusion_voter"]["valid_accuracy"]
+    assert headline(results) == headline(results | {"methods": dict(reversed(methods.items()))})
+    methods["voter"]["test_accuracy"] = 1.0
+    assert "voter validates no better, but gets more: 100.0%" in headline(results)
