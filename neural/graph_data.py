@@ -8,6 +8,7 @@ from scipy import sparse
 from torch_geometric.data import Data
 from torch_geometric.utils import to_edge_index
 
+from symbolic.content.features import narrowest
 from symbolic.core.errors import InputError
 from symbolic.core.validation import are_whole, as_array, as_edge_list, as_edges, in_order, is_missing, with_unknowns
 from symbolic.method import UNKNOWN
@@ -28,14 +29,14 @@ def count_nodes(data: Data) -> int:
 
 
 def read_features(data: Data) -> Any:
-    """Return `x` as a float32 NumPy or SciPy matrix, or None if there is none."""
+    """Return `x` as a NumPy or SciPy matrix, or None if there is none."""
     if data.x is None:
         return None
     if sparse.issparse(data.x):
         return sparse.csr_array(data.x, dtype=np.float32)
     x = torch.as_tensor(data.x if torch.is_tensor(data.x) else np.require(as_array(data.x, "data.x"), None, "W"))
     if x.layout == torch.strided:
-        return as_array(x.reshape(len(x), -1).float())
+        return narrowest(as_array((x.float() if x.element_size() < 4 else x).reshape(len(x), -1)))
     entries = x.to_sparse_coo().coalesce()
     return sparse.csr_array((as_array(entries.values().float()), tuple(as_array(entries.indices()))), shape=x.shape)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.data.graph import Graph
 from harness.data.split import SplitConfig
-from symbolic.content.columns import Categories, Column
+from symbolic.content.columns import MISSING, Categories, Column
 from symbolic.content.features import Features
 from symbolic.method import UNKNOWN
 
@@ -39,11 +39,15 @@ def cautions(graph: Graph, features: Features, train: np.ndarray) -> Iterator[st
             " A repeat's weight is added to the first's." if summed else ""
         )
     for name, column in features.columns.items():
+        if isinstance(column, Categories) and _are_mostly_unique(column):
+            yield (
+                f"The column {name!r} is read as categories, such as {_some(column.names[:2])}, but few of its "
+                f"{len(column.names):,} values repeat, so it can teach little. Save numbers and dates without units."
+            )
         if share := _share_told_by(column, train):
             yield (
-                f"The column {name!r} gives the label away: {share:.0%} of the training nodes have the label of the "
-                "next one by that column. "
-                "It is still used. Leave it out if it would not be known for a new node."
+                f"The column {name!r} gives the label away: sorted by it, {share:.0%} of the training nodes have the "
+                "label of the next. It is still used. Leave it out if it would not be known for a new node."
             )
 
 
@@ -55,7 +59,9 @@ def _of_x(graph: Graph, features: Features) -> Iterator[str]:
     has_words = graph.terms is not None or graph.load_texts is not None
     if graph.load_features is None:
         return
-    if features.bag is None and features.vector is None and not graph.downloads_texts:
+    if features.matrix is not None and features.columns:
+        yield f"Some features have gaps or a scale of their own, and are read as columns: {_some([*features.columns])}."
+    if features.matrix is None and features.columns:
         yield "The features are few, so each is read as a number column: x0, x1 and so on."
     elif has_words:
         yield "The networks read the features. The voters read the terms instead."
@@ -93,6 +99,11 @@ def _share_told_by(column: Column, train: np.ndarray) -> float | None:
     agreement = float(np.mean((labels[1:] == labels[:-1])[is_judged]))
     by_chance = float(np.sum(np.square(np.bincount(labels) / len(labels))))
     return agreement if agreement - by_chance >= _GIVES_AWAY * (1 - by_chance) else None
+
+
+def _are_mostly_unique(column: Categories) -> bool:
+    given = column.codes[column.codes != MISSING]
+    return len(given) >= _FEWEST_TO_JUDGE and 2 * len(column.names) > len(given)
 
 
 def _some(names: list[str]) -> str:

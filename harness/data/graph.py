@@ -23,7 +23,7 @@ class Graph:
     split: np.ndarray | None = None  # the data's own: TRAIN, VALID, TEST or UNASSIGNED for each node
     load_texts: Callable[[], list[str]] | None = None
     terms: TermStore | None = None  # where the source has them ready
-    load_features: Callable[[], Matrix] | None = None  # the data's own float32 `x`
+    load_features: Callable[[], Matrix] | None = None  # the data's own `x`
     feature_columns: dict[str, Column] = field(default_factory=dict)  # the named ones, which are content
     node_types: Categories | None = None
     edge_types: Categories | None = None

@@ -27,7 +27,7 @@ def load_features(inputs: Inputs, features: str, device: str) -> Matrix:
 def linear_content(inputs: Inputs) -> Content | None:
     """Return the linear model's input apart from the columns: text, else a vector, else any other words."""
     if not _texts(inputs) and inputs.x.vector is not None:
-        return _own_features(inputs)
+        return _as_input(inputs.x.vector)
     return _words(inputs) if _needs_words(inputs) else None
 
 
@@ -38,8 +38,8 @@ def encoded_columns(inputs: Inputs) -> Matrix | None:
 
 
 def _chosen_features(inputs: Inputs, features: str, device: str) -> Matrix | None:
-    if features == "auto" and inputs.own_features is not None and not inputs.x.columns:
-        return _own_features(inputs)
+    if features == "auto" and (x := inputs.x.matrix if inputs.x.columns else inputs.own_features) is not None:
+        return _as_input(x)
     if features in ("auto", "lsa"):
         return lsa_features(_words(inputs), inputs.cache_dir) if _needs_words(inputs) else None
     if not (texts := _texts(inputs)):
@@ -69,8 +69,7 @@ def _texts(inputs: Inputs) -> list[str] | None:
     return inputs.texts if any(inputs.texts or ()) else None
 
 
-def _own_features(inputs: Inputs) -> Matrix:
-    x = inputs.own_features
+def _as_input(x: Matrix) -> Matrix:
     x = np.ascontiguousarray(x, np.float32) if isinstance(x, np.ndarray) else x
     require_finite(x)
     return enlarged_if_tiny(x)

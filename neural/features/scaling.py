@@ -32,7 +32,7 @@ def enlarged_if_tiny(x: Matrix) -> Matrix:
     else:
         cells, values = x.shape[0] * x.shape[1], x.data.astype(np.float64)
         deviation = float(np.sqrt(max(values @ values / cells - (values.sum() / cells) ** 2, 0)))
-    return x / np.float32(deviation) if 0 < deviation < _LEAST_DEVIATION else x
+    return (x / np.float32(deviation)).astype(np.float32, copy=False) if 0 < deviation < _LEAST_DEVIATION else x
 
 
 def with_wide_columns_shrunk(x: np.ndarray) -> np.ndarray:

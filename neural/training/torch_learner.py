@@ -80,7 +80,15 @@ class TorchLearner:
         return self._logits().cpu().numpy()
 
     def _logits(self) -> Tensor:
-        logits = self.model(self._x, *self._graph)
+        try:
+            logits = self.model(self._x, *self._graph)
+        except NotImplementedError as error:
+            if self._x.layout == torch.strided:
+                raise
+            raise InputError(
+                f"{type(self.model).__name__} can't take a sparse x, and a dense one would need over 2 GB; "
+                "start the model with a linear layer, or set neural.features=lsa"
+            ) from error
         if not isinstance(logits, Tensor) or logits.shape != self._shape:
             found = f"shape {list(logits.shape)}" if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
             raise InputError(

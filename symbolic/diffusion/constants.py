@@ -36,6 +36,7 @@ FADING_SHARE = 0.2
 CONFIDENT = 0.6  # a node predicted with a greater probability votes by content, as a known one does
 HOPS = (1, 2, 3, 5)  # the lengths of the walks that are sources
 MAX_EDGE_TYPES = 12  # the commonest vote apart, and the rest together; bounds the time and the number of weights
+HEAVIEST_EDGE = 1e6  # times the median weight; keeps the sums within single precision
 WEIGHT_RANGES = 4  # edges vote apart by these quantiles of their weight, which may mark strength, distance or sign
 PARTNER_SMOOTHING = 0.05  # of the mean vote between two labels, added to each, so that no pair of labels has none
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from symbolic.content.atoms import ranges_of
 from symbolic.content.columns import MISSING, Categories, Numbers
 from symbolic.core.matrices import as_float32_csr
-from symbolic.diffusion.constants import MAX_EDGE_TYPES, WEIGHT_RANGES
+from symbolic.diffusion.constants import HEAVIEST_EDGE, MAX_EDGE_TYPES, WEIGHT_RANGES
 from symbolic.graph.edges import Edges
 from symbolic.graph.normalisation import symmetric_normalised
 
@@ -17,7 +17,8 @@ def steps_by_kind(edges: Edges, nodes: int) -> dict[str, sparse.csr_array]:
     """Return a step both ways along each type of edge, along each range of weights, and in proportion to weight."""
     weights = {name: chosen.astype(float) for name, chosen in _kinds(edges)}
     if edges.weights is not None and len(np.unique(edges.weights)) > 1 and (edges.weights > 0).any():
-        weights["weighted links"] = np.maximum(edges.weights, 0) / np.median(edges.weights[edges.weights > 0])
+        typical = np.median(edges.weights[edges.weights > 0])
+        weights["weighted links"] = np.clip(edges.weights, 0, HEAVIEST_EDGE * float(typical)) / typical
     steps = {}
     for name, of_edges in weights.items():
         kept = np.flatnonzero(of_edges)

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from symbolic.content.features import features_from
 from symbolic.core.errors import InputError
-from symbolic.core.validation import as_node, as_nodes
+from symbolic.core.validation import as_node, as_nodes, with_unknowns
 from symbolic.diffusion.content import Content
 from symbolic.diffusion.explanation import Explanation, explain
 from symbolic.diffusion.rounds import Rounds
@@ -48,7 +48,7 @@ class DiffusionVoter:
     ) -> DiffusionVoter:
         """`y` is -1 or missing where the label is not known. `x` is a matrix, a DataFrame or a dict of columns."""
         store = None if terms is None else TermStore.of(terms)
-        nodes = len(y if store is None else store)
+        nodes = with_unknowns(y, "y").size if store is None else len(store)
         features = features_from(x, nodes)
         if store is None:
             store = features.words(nodes)

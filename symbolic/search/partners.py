@@ -46,7 +46,7 @@ class Partners:
         self._is_root = np.array([symbol == ROOT for symbol in terms.symbols], bool)
         self._has_content = (terms.sizes > 1) | ~self._is_root[terms.heads[terms.starts[:-1]]]
         if not self._has_content.any():
-            raise InputError("no node has any content to compare; supply terms, text or a bag of words")
+            raise InputError("no node has any content to add edges by; supply terms, text, columns or a bag of words")
         self._terms, self._sim, self._options = terms, sim, options
         self._nodes = np.arange(len(terms))
 

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+import torch
 from scipy import sparse
+from torch_geometric.data import Data
 
 from harness.comparison import Comparison
 from harness.config import Config, NeuralConfig
 from harness.data.graph import Graph
 from neural.features.columns import encode
+from neural.graph_data import read_features
 from symbolic import DiffusionVoter
 from symbolic.content.columns import Categories, Numbers
 from symbolic.graph.edges import clean_typed_edges
@@ -35,7 +38,7 @@ def counts():
     return table, (table[:, 0] > 10).astype(int)
 
 
-@pytest.mark.parametrize("form", ["named columns", "beside text", "x", "sparse x"])
+@pytest.mark.parametrize("form", ["named columns", "beside text", "x", "sparse x", "beside a vector", "timestamps"])
 def test_a_threshold_on_one_of_three_count_columns_is_learnt(form):
     table, labels = counts()
     columns = {name: Numbers(values) for name, values in zip(["age", "posts", "views"], table.T, strict=True)}
@@ -45,8 +48,10 @@ def test_a_threshold_on_one_of_three_count_columns_is_learnt(form):
         "beside text": {"feature_columns": columns, "load_texts": lambda: [f"w{a} w{b} w{c}" for a, b, c in words]},
         "x": {"load_features": lambda: table.astype(np.float32)},
         "sparse x": {"load_features": lambda: sparse.csr_array(table, dtype=np.float32)},
+        "beside a vector": {"load_features": lambda: np.hstack([np.random.default_rng(3).random((NODES, 70)), table])},
+        "timestamps": {"load_features": lambda: read_features(Data(x=torch.tensor(table + 1.7e9)))},
     }
-    methods = ["diffusion_voter", "linear", *["mlp"] * (form != "beside text")]
+    methods = ["diffusion_voter", "linear", *["mlp"] * (not form.startswith("beside"))]
     comparison = compared(graph_of(labels, **content[form]), *methods)
     assert min(map(comparison.test_accuracy, methods)) > 0.9
 
@@ -64,9 +69,10 @@ def test_the_voters_explain_by_a_columns_own_name_and_the_run_points_out_a_givea
     assert heaviest.source == "similar columns" and heaviest.symbols[0][0].startswith("age('")
     assert [argument.head for argument in comparison.inputs.terms[node].args] == list(columns)
     assert [line.split("'")[1] for line in comparison.account if "gives the label away" in line] == ["age"]
+    assert [line.split("'")[1] for line in comparison.account if "can teach little" in line] == ["name"]
 
 
-@pytest.mark.parametrize("telling", ["type", "high weight", "low weight", "sign"])
+@pytest.mark.parametrize("telling", ["type", "high weight", "low weight", "sign", "a huge weight"])
 def test_only_an_edges_type_or_weight_tells_which_links_join_equal_labels(telling):
     random, labels = np.random.default_rng(0), np.arange(NODES) % 4
     sources = random.integers(NODES, size=12 * NODES)
@@ -77,6 +83,7 @@ def test_only_an_edges_type_or_weight_tells_which_links_join_equal_labels(tellin
         "type": {"types": Categories(joins_equal.astype(np.int32), ["knows", "works with"])},
         "high weight": {"weights": joins_equal + noise},
         "low weight": {"weights": ~joins_equal + noise},
+        "a huge weight": {"weights": np.r_[1e40, 1.0 + joins_equal[1:]]},
         "sign": {"weights": np.where(joins_equal, noise, -noise)},
     }
     graph = graph_of(labels, clean_typed_edges(sources, targets, NODES, **attributes[telling]))
@@ -98,7 +105,7 @@ def test_a_sparse_x_stays_sparse_and_trains_as_its_dense_twin_does(method):
     labels = np.arange(NODES) % 3
     x = sparse.random_array((NODES, 200), density=0.02, dtype=np.float32, format="csr", rng=0)
     thin, dense = (compared(graph_of(labels, load_features=lambda x=x: x), method, epochs=4) for x in (x, x.toarray()))
-    assert sparse.issparse(thin.inputs.features)
+    assert sparse.issparse(thin.inputs.features) and thin.inputs.features.dtype == np.float32
     losses = [each.predictions[method][0].curves["loss"] for each in (thin, dense)]
     assert losses[0] == pytest.approx(losses[1], rel=1e-3)
 

@@ -1,5 +1,8 @@
 """What a matrix or a table holds, and the terms that its columns become."""
 
+import re
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +75,45 @@ def test_no_value_of_a_matrix_is_lost(form, x, parts):
 def test_features_that_do_not_fit_are_refused(x):
     with pytest.raises(InputError, match="4"):
         features_from(x, 4)
+
+
+DAYS = pd.Series(pd.to_datetime(["1970-01-02", None, "1970-01-04"]))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        DAYS,
+        DAYS.dt.date,
+        list(DAYS),
+        DAYS.dt.tz_localize("UTC"),
+        DAYS.astype("date32[pyarrow]"),
+        DAYS - pd.Timestamp(0),
+        [Decimal(86_400), None, Decimal(259_200)],
+        pd.array([86_400, None, 259_200]),
+    ],
+)
+def test_ordered_values_of_any_type_are_numbers(values):
+    np.testing.assert_array_equal(features_from({"v": values}, 3).columns["v"].values, [86_400, np.nan, 259_200])
+
+
+@pytest.mark.parametrize(
+    ("x", "cause"),
+    [
+        ({"v": DAYS[:2]}, "supply 3 entries"),
+        ({"v": [1, "?", 2]}, "holds '?'"),
+        (pd.DataFrame(np.eye(3), columns=list("aab")), "same name"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(x, cause):
+    with pytest.raises(InputError, match=re.escape(cause)):
+        features_from(x, 3)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_count_or_a_gap_in_a_wide_matrix_becomes_a_column(form):
+    x = np.hstack([np.eye(100), np.arange(100)[:, None]])
+    x[3, 7] = np.nan
+    features = features_from(form(x), 100)
+    assert list(features.columns) == ["x7", "x100"] and features.columns["x100"].values.tolist() == list(range(100))
+    assert features.vector is None and str(features.words(100)[8]) == "text_term(w8)"

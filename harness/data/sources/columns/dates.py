@@ -29,6 +29,7 @@ _DAYS = {  # by whether the day comes first
     False: ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y", *_CLEAR_DAYS),
 }
 _TIMES = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S %p", "%I:%M %p")
+_LAST_SHORT_YEAR = 2029  # spreadsheets read 30 to 99 as the last century's years
 _CACHED_PARTS = 200_000  # the seconds of a day, and the days of a century in both orders
 
 
@@ -72,5 +73,7 @@ def _seconds(cell: str, day_first: bool) -> float:
 def _parsed(text: str, formats: Iterable[str]) -> datetime | None:
     for form in formats:
         with suppress(ValueError):
-            return datetime.strptime(text, form)
+            moment = datetime.strptime(text, form)
+            is_last_century = "%y" in form and moment.year > _LAST_SHORT_YEAR
+            return moment.replace(year=moment.year - 100) if is_last_century else moment
     return None

@@ -12,12 +12,14 @@ from harness.data.sources.columns.ids import node_numbers
 from harness.data.sources.formats.delimited import Rows, rows_below
 from harness.data.sources.formats.headers import SEPARATORS, SPACES, Header, find_header, first_line, split_lines
 from harness.data.sources.tables import listed, no_header, plain_name
+from symbolic.core.errors import InputError
 
 _USUAL_KEYS = ["source", "target"]
 _ENDS = {
     "source": re.compile(r"(from|source|src)[ _]?(node)?[ _]?(id)?|u"),
     "target": re.compile(r"(to|target|dst|dest|destination)[ _]?(node)?[ _]?(id)?|v"),
 }
+_WIDEST_PLAIN_ROW = 4  # a source, a target, a weight and a time
 _MAX_COMMENT_BYTES = 100_000  # far more than any preamble
 _NETWORKX_WEIGHT = re.compile(rb"\{(?:'weight': ([^,{}\n]+))?\}$", re.M)
 
@@ -34,6 +36,8 @@ def find_edge_rows(path: Path, content: bytes, keys: Sequence[str], ids: pa.Chun
         return rows_below(path, b"", Header(list(keys), ",", 0))
 
     rows = _without_braces(rows)
+    if b" {'" in rows:
+        raise InputError(f"{path} has NetworkX's dicts of attributes; save the graph with nx.write_graphml instead")
     line = first_line(rows)
     separator = _separator(line, ids)
     if separator is None:
@@ -42,6 +46,10 @@ def find_edge_rows(path: Path, content: bytes, keys: Sequence[str], ids: pa.Chun
     names = _commented_names(_top_comments(content, comment), keys, width)
     if names is None and keys != _USUAL_KEYS:
         raise no_header(path, keys, line)
+    if names is None and width > _WIDEST_PLAIN_ROW and rows.strip().count(b"\n") == 1:
+        raise InputError(
+            f"{path} has two rows of {width:,} cells, like an edge_index; save it with a row for each edge"
+        )
     names = names or [*keys, "weight", *(f"column {place + 1}" for place in range(3, width))][:width]
     note = f"{path.name} has no header row, so its columns are read as {listed(filter(None, names))}."
     return replace(rows_below(path, rows, Header(names, separator, 0)), notes=[note])

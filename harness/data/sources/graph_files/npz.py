@@ -8,6 +8,7 @@ from harness.data.graph import Graph
 from harness.data.sources.graph_files.npz_arrays import read_arrays
 from harness.data.sources.labels import number_labels
 from harness.data.sources.own_split import from_masks, own_split
+from symbolic.content.features import narrowest
 from symbolic.core.errors import InputError
 from symbolic.core.validation import are_whole, with_unknowns
 from symbolic.graph.edges import clean_typed_edges, mirrored
@@ -27,6 +28,8 @@ def read_npz(path: Path, fold: int = 0, test_on_rest: bool = False) -> Graph:
             f"{path} has no array {missing[0]!r}, but: {', '.join([*arrays, *others]) or 'none'}. "
             f"The arrays of a graph are: {', '.join(_BYTES_PER_ENTRY)}"
         )
+    if not arrays.keys() & MASKS.values() and (unread := [key for key in others if "train" in key.lower()]):
+        raise InputError(f"{path} seems to keep a split in {unread[0]!r}; save it as {', '.join(MASKS.values())}")
     if arrays[LABELS].shape[1:] not in ((), (1,)) or not arrays[LABELS].ndim:
         raise _wrong_shape(path, LABELS, arrays[LABELS], "one class for each node")
     nodes = len(arrays[LABELS])
@@ -71,7 +74,7 @@ def _features(path: Path, x: np.ndarray, nodes: int) -> np.ndarray | None:
         raise _wrong_shape(path, FEATURES, x, f"a row for each of the {nodes:,} nodes")
     if x.dtype.kind not in "biuf":
         raise InputError(f"{FEATURES} in {path} must hold numbers, not {x.dtype}")
-    return x.reshape(nodes, -1).astype(np.float32, copy=False) if x.size else None
+    return narrowest(x.reshape(nodes, -1)) if x.size else None
 
 
 def _ends(path: Path, edges: np.ndarray, nodes: int) -> np.ndarray:

@@ -1,17 +1,16 @@
 """What the nodes of a PyG graph hold: terms, text and `x`, each on all types of node or on some."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from harness.data.sources.pyg.parts import NodeSet, Parts
 from neural.graph_data import read_features, read_terms, read_texts, text_key
+from symbolic.content.features import Matrix
 from symbolic.core.errors import InputError
 from symbolic.terms import TermStore
-
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 _SPARSE_ENTRY_COST = 2  # a filled entry of a CSR matrix takes a value and an index, and a dense one only a value
 

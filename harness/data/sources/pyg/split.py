@@ -15,13 +15,16 @@ _WORDS = {TRAIN: ("train", "training"), VALID: ("val", "valid", "validation", "d
 _MASK = "_mask"
 _ENDINGS = (_MASK, *POSITION_ENDINGS)
 _METHOD = "get_idx_split()"
+_DICT = "split_idx"  # where scripts keep what that method gave
 
 
 def set_keys(is_present: Callable[[str], bool], endings: Sequence[str] = _ENDINGS) -> dict[int, str]:
     """Return the first spelling that is present, such as `val_mask`, for each of TRAIN, VALID and TEST that has one."""
     keys = {}
     for part, words in _WORDS.items():
-        if found := [word + ending for ending in endings for word in words if is_present(word + ending)]:
+        spellings = [word + ending for ending in endings for word in words]
+        spellings += [f"{ending[1:]}_{word}" for ending in endings for word in words]  # as in `idx_train`
+        if found := list(filter(is_present, spellings)):
             keys[part] = found[0]
     return keys
 
@@ -34,7 +37,9 @@ def find_sets(parts: Parts, labelled: NodeSet, dataset: Any, name: str) -> tuple
     keys = set_keys(lambda key: key in labelled.data or key in parts.whole.data)
     has_method = callable(getattr(dataset, "get_idx_split", None))
     if has_method and not {TRAIN, TEST} <= keys.keys():
-        return _from_method(dataset, labelled, name)
+        return _from_dicts(_called(dataset, name), _METHOD, labelled, name)
+    if not keys and _DICT in parts.whole.data:
+        return _from_dicts(parts.whole.take(_DICT), _DICT, labelled, name)
 
     sets = {}
     for part, key in keys.items():
@@ -56,24 +61,27 @@ def _members(values: Any, labelled: NodeSet, key: str, name: str) -> Members:
             (values,) = values.values()
         else:
             raise InputError(f"the {key} of {name} is for {', '.join(map(str, values))}, and not the labelled nodes")
-    read = from_masks if key.endswith(_MASK) else from_positions
+    read = from_masks if _MASK[1:] in key else from_positions
     return read(values, labelled.count, key, name)
 
 
-def _from_method(dataset: Any, labelled: NodeSet, name: str) -> tuple[dict[int, Members], list[str]]:
+def _called(dataset: Any, name: str) -> Any:
     try:
-        given = dataset.get_idx_split()
+        return dataset.get_idx_split()
     except Exception as error:  # the dataset's own code
         raise InputError(f"{_METHOD} of {name} failed: {error!r}") from None
+
+
+def _from_dicts(given: Any, source: str, labelled: NodeSet, name: str) -> tuple[dict[int, Members], list[str]]:
     splits = list(given) if isinstance(given, list | tuple) else [given]
     if not splits or not all(isinstance(split, Mapping) and split.keys() == splits[0].keys() for split in splits):
-        raise InputError(f"{_METHOD} of {name} must give a dict of train, valid and test nodes, or a list of such")
+        raise InputError(f"{source} of {name} must give a dict of train, valid and test nodes, or a list of such")
 
     keys = set_keys(lambda key: key in splits[0], ("", *_ENDINGS))
     if not keys:
-        raise InputError(f"{_METHOD} of {name} has the keys {list(splits[0])}; supply train, valid and test")
+        raise InputError(f"{source} of {name} has the keys {list(splits[0])}; supply train, valid and test")
     sets = {}
     for part, key in keys.items():
-        folds = [_members(split[key], labelled, f"{_METHOD}[{key!r}]", name).folds for split in splits]
-        sets[part] = Members(_METHOD, np.concatenate(folds))
-    return sets, [f"{_METHOD}[{key!r}]" for key in splits[0] if key not in keys.values()]
+        folds = [_members(split[key], labelled, f"{source}[{key!r}]", name).folds for split in splits]
+        sets[part] = Members(source, np.concatenate(folds))
+    return sets, [f"{source}[{key!r}]" for key in splits[0] if key not in keys.values()]

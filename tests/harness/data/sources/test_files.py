@@ -283,3 +283,18 @@ def test_a_text_column_of_lists_is_refused(tmp_path):
     (tmp_path / "nodes.jsonl").write_text('{"id": 1, "label": "a", "text": ["graph", "network"]}')
     with pytest.raises(InputError, match="no column 'text' of text or numbers"):
         read_files(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("edges", "cause"),
+    [("0 1 2 0 1\n1 2 0 2 0\n", "a row for each edge"), ("0 1 {'weight': 2, 'type': 'a'}\n", "graphml")],
+)
+def test_other_layouts_of_an_edge_list_are_refused(tmp_path, edges, cause):
+    with pytest.raises(InputError, match=cause):
+        read_files(write(tmp_path, nodes_csv="id,label\n0,x\n1,y\n2,y\n", edges_txt=edges))
+
+
+def test_a_two_digit_year_is_read_as_a_spreadsheet_reads_it(tmp_path):
+    folder = write(tmp_path, nodes_csv="id,label,born\na,x,1/31/65\nb,y,1/31/29\n")
+    born = read_files(folder, DataConfig(columns=Columns(features=["born"]))).feature_columns["born"]
+    assert born.values.astype("datetime64[s]").astype("datetime64[Y]").astype(str).tolist() == ["1965", "2029"]

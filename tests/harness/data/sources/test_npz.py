@@ -113,3 +113,9 @@ def test_a_file_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkey
         assert tracemalloc.get_traced_memory()[1] < 1_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_split_under_another_name_is_not_passed_over(tmp_path):
+    np.savez(tmp_path / "g.npz", node_labels=[0, 1], edges=[[0, 1]], train_mask=[True, False])
+    with pytest.raises(InputError, match="keep a split in 'train_mask'"):
+        load(tmp_path / "g.npz")

@@ -119,3 +119,14 @@ def test_labels_may_come_with_each_set():
 def test_a_bad_split_names_its_cause(split, fold, message):
     with pytest.raises(InputError, match=message):
         graph_from_data(six(), "g", fold, giving(split))
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"idx_train": torch.tensor([0, 1]), "idx_val": torch.tensor([2]), "idx_test": torch.tensor([4, 5])},
+        {"split_idx": {"train": torch.tensor([0, 1]), "valid": torch.tensor([2]), "test": torch.tensor([4, 5])}},
+    ],
+)
+def test_the_names_that_scripts_give_a_split(attributes):
+    assert graph_from_data(six(**attributes), "six").split.tolist() == [0, 0, 1, -1, 2, 2]
