@@ -12,6 +12,7 @@ from harness.api import compare
 from harness.data.sources.pyg.reading import graph_from_data, read_pyg
 from symbolic.core.errors import InputError
 from symbolic.terms import Term
+from tests.benchmarks.accuracy_twitch import read_twitch
 
 PLANETOID = "torch_geometric.datasets.Planetoid"
 
@@ -132,3 +133,16 @@ def test_bad_data_names_its_cause(data, message):
 def test_bad_datasets_name_their_cause(tmp_path, dataset, message):
     with pytest.raises(InputError, match=message):
         read_pyg(dataset, None, tmp_path)
+
+
+def twitch():
+    nodes, edges = read_twitch()
+    x = torch.tensor(nodes[["days", "views", "partner"]].to_numpy(float))
+    return Data(x=x, edge_index=torch.tensor(edges), y=torch.tensor(nodes.label.to_numpy()))
+
+
+@pytest.mark.parametrize("seed", [0, 4])
+def test_the_diffusion_voter_keeps_up_with_the_majority_on_twitchs_raw_columns(seed):
+    dataset = f"data.dataset._target_={__name__}.twitch"
+    comparison = compare(["data=pyg", dataset, "methods=[diffusion_voter]", f"split.seed={seed}"])
+    assert comparison.test_accuracy("diffusion_voter") > comparison.scorer.majority() - 0.02
