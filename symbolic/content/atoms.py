@@ -1,5 +1,6 @@
 """Columns as atoms that a person can read: a category by its name, and a number by the ranges that it lies in."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -42,19 +43,31 @@ def ranges_of(column: Numbers, count: int) -> Categories:
 
 
 def with_columns(terms: TermStore, columns: Mapping[str, Column]) -> TermStore:
-    """Give each term a further argument for each column, such as `country(es)` or `views('0..950','120..380')`."""
+    """Give each term a further argument for each column, such as `country(es)` or `views('0..950','120..380')`.
+
+    A similarity over single symbols can't tell whose `true` is whose. So an atom that several columns have also stands
+    beside them with its column's name, as `'partner=true'`.
+    """
     if not columns:
         return terms
     numbers = {symbol: number for number, symbol in enumerate(terms.symbols)}
     heads, spans = [], []
-    for name, column in columns.items():
-        levels = atoms_of(column)
+
+    def add_leaves(names: list[str | None], codes: np.ndarray) -> None:
+        symbols = [MISSING if name is None else numbers.setdefault(name, len(numbers)) for name in names]
+        heads.append(np.array([*symbols, MISSING], np.int32)[codes])
+        spans.append(np.ones(len(terms), np.uint8))
+
+    atoms = {name: atoms_of(column) for name, column in columns.items()}
+    owners = Counter(atom for levels in atoms.values() for atom in {atom for level in levels for atom in level.names})
+    for name, levels in atoms.items():
         heads.append(np.full(len(terms), numbers.setdefault(name, len(numbers)), np.int32))
         spans.append(1 + np.sum([level.codes != MISSING for level in levels], axis=0, dtype=np.uint8))
         for level in levels:
-            symbols = [numbers.setdefault(atom, len(numbers)) for atom in level.names]
-            heads.append(np.array([*symbols, MISSING], np.int32)[level.codes])
-            spans.append(np.ones(len(terms), np.uint8))
+            add_leaves([*level.names], level.codes)
+        for level in levels:
+            if any(owners[atom] > 1 for atom in level.names):
+                add_leaves([f"{name}={atom}" if owners[atom] > 1 else None for atom in level.names], level.codes)
     all_heads, all_spans = np.stack(heads, axis=1), np.stack(spans, axis=1)
     is_present = all_heads != MISSING
     return _with_arguments(terms, list(numbers), all_heads[is_present], all_spans[is_present], is_present.sum(axis=1))

@@ -142,3 +142,10 @@ def test_a_type_that_gives_the_label_away_is_used_only_if_it_is_named(named):
     comparison.run_all()
     assert (comparison.test_accuracy("diffusion_voter") > 0.65) == bool(named)
     assert any("the label away" in line for line in comparison.account)
+
+
+def test_the_papers_voter_tells_apart_columns_with_the_same_values():
+    labels = np.arange(NODES) % 2
+    columns = {"buys": Numbers(1.0 * labels), "sells": Numbers(1.0 - labels)}
+    no_edges = clean_typed_edges(*np.empty((2, 0), int), NODES)
+    assert compared(graph_of(labels, no_edges, feature_columns=columns), "voter").test_accuracy("voter") == 1

@@ -28,9 +28,9 @@ def test_a_table_becomes_terms_that_a_person_can_read():
     texts = TermStore.of(map(parse_term, ["t(a(b))", "t", "t(country)", "t"]))
     assert list(map(str, with_columns(texts, features_from(table, 4).columns))) == [
         "t(a(b),country(es),views('10'),partner(true),joined('2020-01-31..2021-06-01'))",
-        "t(country(missing),views('20..2500000'),partner(false),joined('2020-01-31..2021-06-01'))",
-        "t(country,country(fr),views(missing),partner(true),joined('2019-01-01'))",
-        "t(country(es),views('20..2500000'),partner(true),joined(missing))",
+        "t(country(missing),'country=missing',views('20..2500000'),partner(false),joined('2020-01-31..2021-06-01'))",
+        "t(country,country(fr),views(missing),'views=missing',partner(true),joined('2019-01-01'))",
+        "t(country(es),views('20..2500000'),partner(true),joined(missing),'joined=missing')",
     ]
 
 
