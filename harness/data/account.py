@@ -14,6 +14,7 @@ _DROPPED = {"repeated": "repeated", "self_loops": "self-loops", "unknown": "with
 _NAMES_SHOWN = 6
 _GIVES_AWAY = 0.9  # how far from chance to certainty one column must take a guess
 _FEWEST_TO_JUDGE = 20  # training nodes; among fewer, any column may fit by chance
+_MOST_TO_JUDGE = 20_000  # more would only take longer
 
 
 def notes(graph: Graph, features: Features, split: SplitConfig) -> Iterator[str]:
@@ -86,7 +87,8 @@ def _of_direction(graph: Graph) -> str:
 
 def _share_told_by(column: Column, train: np.ndarray) -> float | None:
     """Return how often a node has the label of the next one in the column's order, if that is suspiciously often."""
-    known = np.random.default_rng(0).permutation(np.flatnonzero(train != UNKNOWN))
+    known = np.flatnonzero(train != UNKNOWN)
+    known = np.random.default_rng(0).choice(known, min(len(known), _MOST_TO_JUDGE), replace=False)
     if len(known) < _FEWEST_TO_JUDGE:
         return None
     values = column.codes[known] if isinstance(column, Categories) else np.nan_to_num(column.values[known], nan=np.inf)

@@ -2,7 +2,6 @@
 
 import string
 import unicodedata
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
 
@@ -14,6 +13,7 @@ from symbolic.content.features import Matrix
 from symbolic.terms import TermStore
 
 _SEPARATORS = (string.punctuation + string.whitespace).encode()
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with well-spread bits, so that multiplying by it scrambles a key
 _MOST_COPIES = 20  # more nodes with the same features, such as a one-hot code, are a category
 
 
@@ -31,34 +31,34 @@ def content_keys(
 
     It is None for a node with no content, and for content so common that it is a category, and not a copy.
     """
-    hashes, has_content = [xxhash.xxh3_128() for _ in range(nodes)], np.zeros(nodes, bool)
-
-    def add(starts: np.ndarray, *arrays: np.ndarray) -> None:
-        for node_hash, (first, last) in zip(hashes, pairwise(starts.tolist()), strict=True):
-            node_hash.update(b"".join(array[first:last].tobytes() for array in arrays))
-
+    parts, has_content = [], np.zeros(nodes, bool)
     if terms is not None:
         has_content |= terms.sizes > 1
-        add(terms.starts, terms.heads, terms.spans)
+        parts += [_hashed(each, terms.starts) for each in (terms.heads, terms.spans)]
     if isinstance(x, np.ndarray):
         has_content |= x.any(axis=1)
-        add(np.arange(nodes + 1), x)
+        parts.append(_hashed(x.ravel(), np.arange(nodes + 1) * x.shape[1]))
     elif x is not None:
         rows = x.sorted_indices()
         has_content |= np.diff(rows.indptr) > 0
-        add(rows.indptr, rows.indices, rows.data)
-    if cells := [
-        np.where(each.codes == MISSING, np.nan, each.codes) if isinstance(each, Categories) else each.values
-        for each in columns
-    ]:
-        table = np.stack(cells, axis=1)
-        has_content |= ~np.isnan(table).all(axis=1)
-        add(np.arange(nodes + 1), table)
-    keys = [node_hash.digest() for node_hash in hashes]
-    holders = Counter(keys)
-    return [
-        key if found and holders[key] <= _MOST_COPIES else None for key, found in zip(keys, has_content, strict=True)
-    ]
+        parts += [_hashed(each, rows.indptr) for each in (rows.indices, rows.data)]
+    for column in columns:
+        has_content |= column.codes != MISSING if isinstance(column, Categories) else ~np.isnan(column.values)
+        parts.append(column.codes if isinstance(column, Categories) else column.values.view(np.uint64))
+    keys = np.zeros(nodes, np.uint64)
+    for part in parts:
+        keys = (keys ^ part.astype(np.uint64)) * _MIXER
+        keys ^= keys >> np.uint64(32)
+    _, places, holders = np.unique(keys, return_inverse=True, return_counts=True)
+    is_telling = has_content & (holders[places] <= _MOST_COPIES)
+    return [key if tells else None for key, tells in zip(keys.tolist(), is_telling.tolist(), strict=True)]
+
+
+def _hashed(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Return a hash of each node's stretch of the values."""
+    values = np.ascontiguousarray(values)
+    hashes = (xxhash.xxh3_64_intdigest(values[first:last].data) for first, last in pairwise(starts.tolist()))
+    return np.fromiter(hashes, np.uint64)
 
 
 def find_repeats(keys: list[Hashable], known: np.ndarray, test: np.ndarray) -> np.ndarray:

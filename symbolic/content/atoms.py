@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,8 @@ def with_columns(terms: TermStore, columns: Mapping[str, Column]) -> TermStore:
     if not columns:
         return terms
     numbers = {symbol: number for number, symbol in enumerate(terms.symbols)}
-    heads, spans = [], []
+    heads: list[np.ndarray] = []
+    spans: list[Any] = []
 
     def add_leaves(names: list[str | None], codes: np.ndarray) -> None:
         symbols = [MISSING if name is None else numbers.setdefault(name, len(numbers)) for name in names]

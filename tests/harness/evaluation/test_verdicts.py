@@ -7,6 +7,7 @@ import pytest
 
 from harness.evaluation.repeats import content_keys, find_repeats, text_keys
 from symbolic import parse_term
+from symbolic.content.columns import Categories, Numbers
 from symbolic.terms import TermStore
 from tests.shared import shared_path
 
@@ -75,3 +76,9 @@ def test_without_text_the_term_and_the_features_must_both_repeat():
     features = np.array([[1], [0], [1], [1], [2], [0]], np.float32)
     for given, expected in [(features, [True, False, False, False]), (None, [True, False, True, False])]:
         assert find_repeats(content_keys(6, terms, given), np.arange(2), np.arange(2, 6)).tolist() == expected
+
+
+def test_columns_repeat_together_and_a_common_code_is_no_copy():
+    ages, towns = Numbers(np.r_[30.0, 41, 30, 30, [7] * 25]), Categories.of(["a", "b", "a", "b", *"c" * 25])
+    keys = content_keys(29, None, None, [ages, towns])
+    assert find_repeats(keys, np.array([0, 1, 4]), np.array([2, 3, 5])).tolist() == [True, False, False]
