@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -59,3 +60,21 @@ def scratch_registry(monkeypatch):
     from harness.methods import registry
 
     monkeypatch.setattr(registry, "_REGISTERED", registry.registered())
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    from tests.harness.support import open_store
+
+    folder = tmp_path_factory.mktemp("store")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        open_store(folder)
+    return folder / "mlflow.db"
+
+
+@pytest.fixture
+def store(tmp_path, empty_store):
+    """The scratch folder with a store in it, as making one takes seconds."""
+    shutil.copy(empty_store, tmp_path)
+    return tmp_path

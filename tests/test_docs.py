@@ -1,4 +1,4 @@
-"""Run what the docs show. A page's blocks run in order, in one empty folder."""
+"""Run what the docs show. A page's blocks run in order, in a folder with nothing but an empty MLflow store."""
 
 import os
 import re
@@ -20,8 +20,8 @@ def blocks(page):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch, scratch_registry):
-    monkeypatch.chdir(tmp_path)
+def test_the_examples_run(page, store, monkeypatch, scratch_registry):
+    monkeypatch.chdir(store)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     namespace = {"__name__": "example"}
     for kind, code in blocks(page):

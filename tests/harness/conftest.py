@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.harness.support import open_store, run_command, write_graph
+from tests.harness.support import run_command, write_graph
 from tests.shared import require
 
 
@@ -21,22 +21,6 @@ def cli(tmp_path):
         return run_command(tmp_path, *flags, "tracking.enabled=false", "report=false", *overrides)
 
     return run
-
-
-@pytest.fixture(scope="session")
-def empty_store(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("store")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        open_store(folder)
-    return folder / "mlflow.db"
-
-
-@pytest.fixture
-def store(tmp_path, empty_store):
-    """The scratch folder with a store in it, as making one takes seconds."""
-    shutil.copy(empty_store, tmp_path)
-    return tmp_path
 
 
 @pytest.fixture(scope="module")

@@ -77,6 +77,8 @@ def run_command(cwd, *arguments):
         mock.patch.object(root, "handlers", []),
     ):
         status = main([*arguments, "hydra.run.dir=out", "hydra.sweep.dir=out"])
+        for handler in root.handlers:
+            handler.close()
     return Outcome(status, out.getvalue(), err.getvalue(), cwd / "out")
 
 

@@ -115,7 +115,7 @@ def test_terms_that_a_loader_left_in_the_old_order_are_refused():
         AddSimilarityEdges()(next(iter(LOADERS["nodes"](data))))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # those come from earlier tests' garbage
 def test_a_subgraph_without_ids_is_noticed_by_its_test_mask():
     data = word_graph(NODES)
     transform = peers(data.train_mask)

@@ -112,7 +112,7 @@ def tiny_graphs(draw):
     return [Term.of("t", *draw(texts)) for _ in labels], edges, labels
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # those come from earlier tests' garbage
 @settings(max_examples=80)
 @given(tiny_graphs())
 def test_any_tiny_graph_gets_probabilities_and_explanations(graph):
