@@ -21,9 +21,11 @@ from symbolic import terms_from_text
 from symbolic.text.parser import make_parser
 
 parser, workers, first = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+language = sys.argv[4] if sys.argv[4:] else "en"
 type(make_parser(parser, "en", None)).shard_characters = 300
 open("starts", "a").write("x")
-terms = terms_from_text(json.load(open("texts.json"))[first:], parser, cache_dir="cache", workers=workers)
+texts = json.load(open("texts.json"))[first:]
+terms = terms_from_text(texts, parser, language=language, cache_dir="cache", workers=workers)
 assert "torch" not in sys.modules
 json.dump(list(map(str, terms)), open(f"from{first}.json", "w"))
 """
@@ -97,16 +99,17 @@ def test_a_full_disk_costs_only_the_caching(parse, expected, tmp_path, caplog):
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.suffix in (".npz", ".partial")]
 
 
-def test_eight_runs_share_a_new_cache(expected, tmp_path):
-    """Their texts overlap but differ, so none waits for another."""
+def test_eight_runs_share_a_new_cache(tmp_path):
+    """Their texts overlap but differ, so none waits for another. German's stop words are the quicker to import."""
+    expected = terms_from_text(TEXTS, language="de", cache_dir=tmp_path / "other", workers=1)
     name = script(tmp_path, TEXTS)
     with ExitStack() as stack:
-        runs = [stack.enter_context(python(name, "phrases", 1, run, cwd=tmp_path)) for run in range(8)]
+        runs = [stack.enter_context(python(name, "phrases", 1, run, "de", cwd=tmp_path)) for run in range(8)]
         assert [run.wait() for run in runs] == [0] * 8
     for run in range(8):
         assert json.loads((tmp_path / f"from{run}.json").read_text()) == list(map(str, expected[run:]))
     with Recorder() as recorder:
-        assert terms_from_text(TEXTS, cache_dir=tmp_path / "cache", executor=recorder) == expected
+        assert terms_from_text(TEXTS, language="de", cache_dir=tmp_path / "cache", executor=recorder) == expected
     assert not recorder.texts
 
 
