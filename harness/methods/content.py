@@ -19,7 +19,7 @@ def load_features(inputs: Inputs, features: str, device: str) -> Matrix:
     """
     from neural.features.columns import side_by_side
 
-    parts = [_chosen_features(inputs, features, device), encoded_columns(inputs)]
+    parts = [_chosen_features(inputs, features, device), inputs.encoded_columns]
     found = [part for part in parts if part is not None]
     return found[0] if len(found) == 1 else side_by_side(found)
 
@@ -29,12 +29,6 @@ def linear_content(inputs: Inputs) -> Content | None:
     if not _texts(inputs) and inputs.x.vector is not None:
         return _as_input(inputs.x.vector)
     return _words(inputs) if _needs_words(inputs) else None
-
-
-def encoded_columns(inputs: Inputs) -> Matrix | None:
-    from neural.features.columns import encode
-
-    return encode(inputs.beside_words.columns) if inputs.beside_words.columns else None
 
 
 def _chosen_features(inputs: Inputs, features: str, device: str) -> Matrix | None:

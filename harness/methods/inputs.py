@@ -71,6 +71,14 @@ class Inputs:
         return self._once("beside_words", "features", self._beside_words)
 
     @property
+    def encoded_columns(self) -> Matrix | None:
+        """The columns as a model's input."""
+        from neural.features.columns import encode
+
+        columns = self.beside_words.columns
+        return self._once("encoded_columns", "features", lambda: encode(columns)) if columns else None
+
+    @property
     def x(self) -> Features:
         """What the data's own features hold. Those that come with a download wait until a network needs them."""
         if self._graph.downloads_texts:

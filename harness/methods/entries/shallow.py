@@ -1,6 +1,6 @@
 """The opponents without hidden layers. None draws anything at random."""
 
-from harness.methods.content import encoded_columns, linear_content
+from harness.methods.content import linear_content
 from harness.methods.contract import Method
 from harness.methods.inputs import Inputs
 from harness.methods.registry import register
@@ -27,7 +27,7 @@ class Linear(Shallow):
     content = "as TF-IDF, or as features"
 
     def fit(self, baselines: Baselines, inputs: Inputs) -> Prediction:
-        return baselines.linear(linear_content(inputs), encoded_columns(inputs))
+        return baselines.linear(linear_content(inputs), inputs.encoded_columns)
 
 
 @register
@@ -45,4 +45,4 @@ class CorrectAndSmooth(Shallow):
     content, edges = Linear.content, LabelPropagation.edges
 
     def fit(self, baselines: Baselines, inputs: Inputs) -> Prediction:
-        return baselines.correct_smooth(linear_content(inputs), encoded_columns(inputs))
+        return baselines.correct_smooth(linear_content(inputs), inputs.encoded_columns)
