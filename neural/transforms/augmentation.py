@@ -8,7 +8,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from neural.models.adjacency import undirected
-from neural.transforms.proxy import MAX_EXAMPLES, Features, Proxies
+from neural.transforms.proxy import MAX_EXAMPLES, Proxies
+from symbolic.content.features import Matrix
 from symbolic.diffusion.voter import DiffusionVoter
 from symbolic.diffusion.weights import Penalty, fit_weights
 from symbolic.graph.edges import clean_edges
@@ -53,7 +54,7 @@ class Augmenter:
         return self.new(self._partners.peers(train, k).edges)
 
     def within_classes(
-        self, x: Features, train: np.ndarray, valid: np.ndarray, k: int | None = None, metric: str = Accuracy.name
+        self, x: Matrix | None, train: np.ndarray, valid: np.ndarray, k: int | None = None, metric: str = Accuracy.name
     ) -> ClassEdges:
         """Link each node to the `k` most similar nodes of its predicted class. `valid` only chooses a missing `k`."""
         train, valid = _renumbered(*(_with_validation(train, valid) if k is None else (train, valid)))

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,13 +13,12 @@ from sklearn.preprocessing import normalize
 from neural.features.scaling import centred, with_wide_columns_shrunk
 from neural.features.tfidf import LSA_DIMENSIONS, lsa
 from symbolic.content.bag_of_words import is_bag_of_words, terms_from_bag_of_words
+from symbolic.content.features import Matrix
 from symbolic.core.kernels import in_parallel
 from symbolic.diffusion.folds import NO_FOLD, deal_folds
 from symbolic.graph.normalisation import gcn_normalised, mean_normalised
 from symbolic.method import UNKNOWN
 from symbolic.terms import TermStore
-
-Features: TypeAlias = np.ndarray | sparse.csr_array | None
 
 MAX_EXAMPLES = 20_000
 _LEAST_SCORE = -20.0  # of a label, as a log-probability
@@ -29,7 +27,7 @@ _LEAST_SCORE = -20.0  # of a label, as a log-probability
 class Proxies:
     """`x` is the GNN's input. Without one, the terms' own LSA takes its place. `train` is numbered without gaps."""
 
-    def __init__(self, x: Features, terms: TermStore, train: np.ndarray) -> None:
+    def __init__(self, x: Matrix | None, terms: TermStore, train: np.ndarray) -> None:
         # The column of ones keeps a row's length from being lost when rows are normalised.
         self._x = np.hstack([_reduced(x, terms), np.ones((len(train), 1), np.float32)])
         self._classes = train.max() + 1
@@ -73,7 +71,7 @@ def _log_probabilities(model: LogisticRegression, rows: np.ndarray) -> np.ndarra
     return np.maximum(log_softmax(logits, axis=1), _LEAST_SCORE)
 
 
-def _reduced(x: Features, terms: TermStore) -> np.ndarray:
+def _reduced(x: Matrix | None, terms: TermStore) -> np.ndarray:
     """Return the features in at most LSA_DIMENSIONS columns, on the scale of `centred`."""
     if x is None or not x.shape[1]:
         return lsa(terms)
